@@ -1,6 +1,6 @@
 """A job's progress in words, the same on the page and in the terminal."""
 
-from jobs.duration import duration
+from core.wording import duration
 from jobs.models.job import RUNS_TO_END, Job
 
 

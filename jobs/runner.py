@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.utils.module_loading import import_string
 
+from core.disk import DISK_FULL, is_disk_full
+from core.errors import Failure
 from jobs.actions.end import end_job
-from jobs.disk import DISK_FULL, is_disk_full
-from jobs.failure import Failure
 from jobs.models.job import STOPPED_STATUS, Job, State
 from jobs.work import Work
 

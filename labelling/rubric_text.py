@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labelling.errors import BadInput
-from labelling.storable import UNSTORABLE
+from core.errors import BadInput
+from core.storable import UNSTORABLE
 
 SCALES = {"binary": 2, "0-3": 4, "0-5": 6}
 STARTERS = Path(__file__).parent / "rubrics"

@@ -12,7 +12,7 @@ from typing import Any
 from django.core.files import File
 from django.utils import timezone
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.limits import MB, UPLOAD_BYTES
 from labelling.models.project import Project
 from labelling.models.upload import Upload

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from jobs.disk import DISK_FULL, is_disk_full
+from core.disk import DISK_FULL, is_disk_full
 
 INSUFFICIENT_STORAGE = 507
 

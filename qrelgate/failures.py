@@ -13,8 +13,7 @@ from django.views.defaults import page_not_found
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from jobs.failure import Failure
-from labelling.errors import BadInput
+from core.errors import BadInput, Failure
 
 
 def http_status(failure: Failure) -> int:

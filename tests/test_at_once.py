@@ -13,8 +13,8 @@ from calibration.actions.load import load_files
 from calibration.actions.set_aside import set_aside
 from calibration.models.judge import Judge
 from calibration.models.judge_label import JudgeLabel
+from core.errors import Failure
 from evaluation.actions.evaluate import evaluate_project
-from jobs.failure import Failure
 from labelling.actions.members import invite
 from labelling.actions.pool import build_pool
 from labelling.actions.rubrics import save_rubric

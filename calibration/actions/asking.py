@@ -16,7 +16,7 @@ from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
 from calibration.selectors.concurrency import usual_concurrency
 from calibration.selectors.questions import Item, items_of
-from labelling.errors import Stopped
+from core.errors import Stopped
 from labelling.models.pair import Pair
 
 # Called with (done, total) about once a second. It may raise to stop the asking.

@@ -23,7 +23,7 @@ from calibration.selectors.judges import fingerprint_changes
 from calibration.selectors.samples import Progress
 from calibration.selectors.standing import Standing, standing_of, valid_freeze
 from calibration.stats.rules import LOOKS, Thresholds, graded_pairs
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.member import Member
 from labelling.selectors.gold import failing_member_ids
 

@@ -12,7 +12,7 @@ from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
 from calibration.selectors.questions import items_of
 from calibration.stats.drift import BASELINE_REPEATS, CANARIES, Tally, read_check
-from labelling.errors import Refused, Stopped
+from core.errors import Refused, Stopped
 from labelling.models.pair import Pair
 
 

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 from calibration.judges.spec import MODEL_OPTIONS, address_of, checked
 from calibration.models.endpoint import Endpoint
 from calibration.selectors.endpoints import get_endpoint
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.free_name import free_name
 
 

@@ -7,10 +7,10 @@ from calibration.asking.job_budget import JobBudget
 from calibration.judges.budget import Budget, OverBudget
 from calibration.models.judge import Judge
 from calibration.selectors.judges import model_of
+from core.errors import Stopped
 from jobs.actions.start import start_job
 from jobs.models.job import Job
 from jobs.work import Work
-from labelling.errors import Stopped
 
 
 class _WoundUp(Exception):

@@ -15,11 +15,11 @@ from calibration.models.judge import Judge, Kind, RecordedGrade
 from calibration.selectors.endpoints import get_endpoint
 from calibration.selectors.judges import get_judge, versions_of
 from calibration.selectors.questions import question_for
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
+from core.storable import storable
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.selectors.gold_candidates import practice_pairs
-from labelling.storable import storable
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,9 +8,9 @@ from calibration.actions.judge_jobs import run_judge_job, start_judge_job
 from calibration.actions.practice import require_lab_pairs, try_judge
 from calibration.actions.probes import probe_judge, require_probeable
 from calibration.models.judge import Judge
+from core.wording import counted
 from jobs.models.job import Job
 from jobs.work import Work
-from labelling.wording import counted
 
 
 def start_tryout(*, judge: Judge, sample: bool = False, background: bool = True, **limits: Any) -> Job:

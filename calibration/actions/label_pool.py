@@ -29,11 +29,11 @@ from calibration.selectors.pool_labels import (
     withheld_labels,
 )
 from calibration.selectors.standing import require_freeze, valid_freeze
+from core.errors import BadInput, Stopped
+from core.wording import counted
 from jobs.actions.start import start_job
 from jobs.models.job import Job
 from jobs.work import Work
-from labelling.errors import BadInput, Stopped
-from labelling.wording import counted
 
 CHUNK = 250
 

@@ -2,9 +2,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from calibration.actions.load_labels import load_labels
+from core.errors import BadInput
 from labelling.actions.load import CHECKING, Loaded, load_documents, load_queries
 from labelling.actions.load_runs import load_runs
-from labelling.errors import BadInput
 from labelling.formats.options import DEFAULTS, ReadOptions
 from labelling.models.project import Project
 from labelling.steps import OnStep, unwatched

@@ -6,11 +6,11 @@ from typing import Any
 from django.urls import reverse
 
 from calibration.actions.load import load_files
+from core.errors import BadInput
 from jobs.actions.start import start_job
 from jobs.models.job import Job
 from jobs.work import Work
 from labelling.actions.load import Loaded
-from labelling.errors import BadInput
 from labelling.formats.limits import MB
 from labelling.formats.options import ReadOptions
 from labelling.models.upload import Upload

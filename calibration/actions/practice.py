@@ -14,8 +14,8 @@ from calibration.selectors.examples import suggested_examples
 from calibration.selectors.lab_pairs import lab_pairs, pairs_for_lab
 from calibration.selectors.samples import PEOPLE_A_PAIR
 from calibration.selectors.tryouts import example_ids
+from core.errors import BadInput, Refused
 from labelling.actions.queue import request_labels
-from labelling.errors import BadInput, Refused
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.queue import Reason

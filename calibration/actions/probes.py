@@ -17,7 +17,7 @@ from calibration.models.probing import Probing
 from calibration.selectors.lab_pairs import lab_pairs
 from calibration.selectors.questions import items_of
 from calibration.selectors.tryouts import example_ids
-from labelling.errors import Refused
+from core.errors import Refused
 
 PAIRS_A_PROBE = 50
 EXAMPLE_CHARS = 400

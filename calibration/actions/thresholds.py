@@ -2,7 +2,7 @@ from dataclasses import asdict, replace
 
 from calibration.models.gate_settings import GateSettings, thresholds_of
 from calibration.stats.rules import Thresholds
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.project import Project
 
 

@@ -1,7 +1,7 @@
 from django.db import transaction
 
 from calibration.actions.sampling import unseal_sample
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.project import Project
 
 UNSEALING = (

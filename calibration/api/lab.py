@@ -21,9 +21,9 @@ from calibration.selectors.lab_pairs import lab_pairs, practice_state
 from calibration.selectors.probings import latest_probing
 from calibration.selectors.questions import messages_for
 from calibration.selectors.tryouts import get_version
+from core.errors import Refused
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
-from labelling.errors import Refused
 
 
 class PracticeSerializer(serializers.Serializer[Any]):

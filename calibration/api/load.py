@@ -10,11 +10,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from jobs.failure import Failure
+from core.errors import BadInput, Failure
 from jobs.models.job import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
-from labelling.errors import BadInput
 from labelling.formats.limits import NAME_CHARACTERS
 from labelling.formats.options import ROLES, ReadOptions, Unsettled
 from labelling.models.upload import Kind, Upload

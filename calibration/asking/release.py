@@ -8,7 +8,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
 from calibration.selectors.pool_labels import withheld_labels
-from labelling.errors import Refused
+from core.errors import Refused
 
 # Annotators' labels wait behind each write, so each is short.
 ROWS_A_WRITE = 500

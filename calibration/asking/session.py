@@ -9,7 +9,7 @@ from calibration.judges.budget import Budget
 from calibration.judges.graders import Grader, ModelChanged, open_grader
 from calibration.models.fingerprint import Fingerprint
 from calibration.selectors.judges import model_of
-from labelling.errors import Refused
+from core.errors import Refused
 
 T = TypeVar("T")
 

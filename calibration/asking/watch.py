@@ -19,7 +19,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.ledger import Ledger
 from calibration.models.reply import Reply
 from calibration.stats.drift import Tally, read_check
-from labelling.errors import Stopped
+from core.errors import Stopped
 
 
 class Watch:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.cells import first_repeat, row_error
 from labelling.formats.labels import PAIR, LabelFile, read_labels
 from labelling.formats.options import ReadOptions, quoted

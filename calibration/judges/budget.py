@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from math import ceil, inf
 
-from labelling.errors import BadInput, Stopped
+from core.errors import BadInput, Stopped
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from calibration.judges.dialect import Dialect
 from calibration.judges.failures import Fault, Rejected, TooLong
 from calibration.judges.model import Model
 from calibration.judges.pace import Pace
-from labelling.errors import BadInput, Stopped
+from core.errors import BadInput, Stopped
 
 T = TypeVar("T")
 Messages = Sequence[Mapping[str, str]]

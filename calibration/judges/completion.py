@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from labelling.storable import storable
+from core.storable import storable
 
 # Some chat templates put `<think>` in the prompt, so that the reply has only its end.
 WRAPPED = re.compile(r"\s*+(?:(?![{`]).*?</think>\s*)?(?:```(?:json)?(.*)```\s*|(.*))", re.DOTALL)

@@ -11,8 +11,8 @@ from calibration.judges.completion import Completion, LateError, read_completion
 from calibration.judges.failures import Fault, error_in, meaning_of
 from calibration.judges.pace import retry_after
 from calibration.judges.spec import OPENAI_URL
-from labelling.errors import BadInput
-from labelling.storable import storable
+from core.errors import BadInput
+from core.storable import storable
 
 # Given no key, the SDK would send OPENAI_API_KEY, whatever the address.
 NO_KEY = "none"

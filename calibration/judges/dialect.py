@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 MAX_TOKENS = 400
 # A reasoning model's thinking counts against the limit.

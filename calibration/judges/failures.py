@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from labelling.errors import Stopped
+from core.errors import Stopped
 
 TOO_LONG = re.compile(
     r"context.(length|size|window)|too (long|large)|maximum.{0,20}(tokens|length)", re.IGNORECASE

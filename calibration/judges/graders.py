@@ -16,8 +16,8 @@ from calibration.judges.model import Model
 from calibration.judges.own_code import make_instance
 from calibration.judges.prompt import Prompt, on_scale
 from calibration.judges.question import Graded, Question
-from labelling.errors import Stopped
-from labelling.storable import storable
+from core.errors import Stopped
+from core.storable import storable
 
 Grader = Callable[[Question], Awaitable[Answer[Graded]]]
 Rubric = Mapping[str, Any]

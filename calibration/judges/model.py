@@ -6,7 +6,7 @@ from typing import Any
 from calibration.judges.budget import Budget
 from calibration.judges.prices import Price, find_price
 from calibration.judges.spec import PARAMETERS, address_of
-from labelling.errors import Refused
+from core.errors import Refused
 
 
 @dataclass(frozen=True)

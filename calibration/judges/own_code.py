@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 _loaded: dict[str, str] = {}
 

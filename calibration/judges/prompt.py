@@ -7,7 +7,7 @@ import orjson
 
 from calibration.judges.completion import Unusable
 from calibration.judges.question import Graded, Question
-from labelling.storable import storable
+from core.storable import storable
 
 # Both are in every fingerprint. Raise one when a change to its code could change a grade.
 RENDERING = 1

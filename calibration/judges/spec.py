@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from labelling.errors import BadInput
-from labelling.web_address import is_web_address
+from core.errors import BadInput
+from core.web_address import is_web_address
 
 OPENAI_URL = "https://api.openai.com/v1"
 CLASS_PATH = re.compile(r"\w+(\.\w+)*:\w+")

@@ -11,8 +11,8 @@ from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.models.endpoint import Endpoint
 from calibration.models.judge import Judge
 from calibration.selectors.judges import versions_of
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
 

@@ -23,8 +23,8 @@ from calibration.selectors.probings import latest_probing
 from calibration.selectors.samples import sealed_sample
 from calibration.selectors.tryouts import get_version, load_lab
 from calibration.selectors.versions import VersionRow, compare_versions, examples_left_out
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
 

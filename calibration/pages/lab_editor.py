@@ -21,9 +21,8 @@ from calibration.selectors.lab_pairs import pairs_for_lab
 from calibration.selectors.questions import messages_for
 from calibration.selectors.standing import valid_freeze
 from calibration.selectors.tryouts import load_lab
-from jobs.failure import Failure
+from core.errors import BadInput, Failure
 from labelling.access import ProjectRequest, lead_page
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.pages.forms import failures_on
 

@@ -9,10 +9,9 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from calibration.pages.upload_forms import AnswersForm, UploadForm
-from jobs.failure import Failure
+from core.errors import BadInput, Failure
 from jobs.models.job import Job
 from labelling.access import ProjectRequest, lead_page
-from labelling.errors import BadInput
 from labelling.formats.options import Unsettled
 from labelling.models.project import Project
 from labelling.models.upload import Kind, Upload

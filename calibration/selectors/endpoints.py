@@ -3,7 +3,7 @@ from typing import Any
 
 from calibration.judges.spec import ADDRESS
 from calibration.models.endpoint import Endpoint
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 
 def get_endpoint(name: str) -> Endpoint:

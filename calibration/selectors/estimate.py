@@ -14,9 +14,8 @@ from calibration.selectors.pool_labels import labels_in_force, withheld_labels
 from calibration.selectors.questions import items_of
 from calibration.selectors.standing import valid_freeze
 from calibration.stats.drift import CANARIES
-from jobs.duration import duration
+from core.wording import dollars, duration
 from labelling.models.pair import DRAWS
-from labelling.wording import dollars
 
 LOOKED_AT = 200
 CHARS_A_TOKEN = 4

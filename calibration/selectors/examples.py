@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import F
 
 from calibration.selectors.lab_pairs import LabPair, pairs_for_lab
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 

@@ -11,7 +11,7 @@ from calibration.judges.prompt import PARSER, RENDERING
 from calibration.judges.spec import PARAMETERS
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.judge import Judge, Kind
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.rubric import Rubric
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from calibration.models.sample import Sample
 from calibration.selectors.samples import PEOPLE_A_PAIR
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.label import Label
 from labelling.models.pair import Pair, Part
 from labelling.models.project import Project

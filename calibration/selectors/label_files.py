@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from calibration.models.freeze import Freeze
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
 from labelling.formats.cells import check_ids, refuse_repeats, same_words, spelt_one_way
 from labelling.formats.json_values import is_json
 from labelling.formats.label_cells import MODEL_RATER

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from calibration.selectors.tryouts import Lab, Tryout
-from labelling.errors import Refused
+from core.errors import Refused
 
 if TYPE_CHECKING:
     from calibration.stats.leanings import Leanings

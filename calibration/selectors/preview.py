@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from calibration.selectors.label_files import check_labels
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.columns import LINE
 from labelling.formats.documents import document_batches
 from labelling.formats.json_records import cell

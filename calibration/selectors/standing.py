@@ -10,9 +10,9 @@ from calibration.selectors.due import LABELS_ARE_IN
 from calibration.selectors.judges import fingerprint_changes
 from calibration.selectors.samples import Progress, sample_progress
 from calibration.stats.rules import LOOKS
-from labelling.errors import Refused
+from core.errors import Refused
+from core.wording import counted
 from labelling.models.member import Member
-from labelling.wording import counted
 
 GROWTH = 1.5
 GROWTH_PAIRS = 100

@@ -11,7 +11,7 @@ from calibration.models.reply import Reply
 from calibration.selectors.judges import known_parts, versions_of
 from calibration.selectors.lab_pairs import LabPair, lab_pairs
 from calibration.selectors.questions import Item, items_of
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
 from labelling.models.rubric import Rubric
 from labelling.selectors.scale import same_scale_rubrics
 

@@ -8,7 +8,7 @@ from calibration.models.judge import Kind
 from calibration.selectors.judges import model_of
 from calibration.selectors.tryouts import Judged, Lab, Tryout, example_ids
 from calibration.stats.rules import GradedPair
-from labelling.errors import Refused
+from core.errors import Refused
 
 if TYPE_CHECKING:
     from labelling.stats.bounds import Estimate

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 from django.db import transaction
 
+from core.errors import Refused
 from evaluation.models.evaluation import Evaluation, pack
 from evaluation.reports.regressions import add_texts
 from evaluation.selectors.collection import (
@@ -19,7 +20,6 @@ from evaluation.stats.collection import Collection
 from evaluation.stats.options import Options
 from evaluation.stats.report import build_report
 from evaluation.stats.verdict import Report
-from labelling.errors import Refused
 from labelling.models.project import Project
 
 

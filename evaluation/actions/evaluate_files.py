@@ -9,12 +9,12 @@ from typing import Any
 import orjson
 import polars as pl
 
+from core.errors import BadInput
 from evaluation.reports.regressions import add_texts
 from evaluation.stats.collection import KEY, Collection, mix, reach
 from evaluation.stats.options import Options
 from evaluation.stats.report import build_report
 from evaluation.stats.verdict import Report
-from labelling.errors import BadInput
 from labelling.formats.cells import first_repeat, row_error
 from labelling.formats.documents import read_documents
 from labelling.formats.labels import read_labels

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.urls import reverse
 
 from calibration.models.freeze import Freeze
+from core.errors import BadInput, Refused
+from core.wording import counted
 from evaluation.formats.catalogue import FORMATS
 from evaluation.models.export import Export
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.steps import OnStep, unwatched
-from labelling.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from core.wording import counted
 from evaluation.actions.evaluate import stored_frame
 from evaluation.models.evaluation import Evaluation
 from evaluation.selectors.collection import showable
@@ -9,7 +10,6 @@ from labelling.actions.queue import request_labels
 from labelling.actions.store_pairs import with_pairs
 from labelling.models.project import Project
 from labelling.models.queue import Reason
-from labelling.wording import counted
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from django.db import transaction
 
+from core.errors import BadInput
+from core.wording import counted
 from evaluation.models.interactions import InteractionLabel, InteractionLog
-from labelling.errors import BadInput
 from labelling.formats.options import DEFAULTS, ReadOptions, quoted
 from labelling.models.project import Project
-from labelling.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,13 +6,13 @@ from pathlib import Path
 import orjson
 import polars as pl
 
+from core.errors import BadInput
 from evaluation.actions.evaluate_files import read_systems
 from evaluation.pairwise.cache import FileCache
 from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, meet, who_meets
 from evaluation.pairwise.plan import Plan
 from evaluation.pairwise.spec import Chosen, parse_pairwise_spec
 from labelling.display import shown_fields
-from labelling.errors import BadInput
 from labelling.formats.documents import read_documents
 from labelling.formats.options import DEFAULTS, ReadOptions
 from labelling.formats.queries import read_queries

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from calibration.selectors.endpoints import with_address
+from core.errors import BadInput, Refused
 from evaluation.models.pairwise_reply import PairwiseReply
 from evaluation.pairwise.estimate import PairwiseEstimate, estimate_pairwise
 from evaluation.pairwise.judge import PairwiseVerdict
@@ -17,7 +18,6 @@ from evaluation.pairwise.spec import Chosen, parse_pairwise_spec
 from evaluation.selectors.collection import failed_queries
 from evaluation.selectors.evaluations import named_runs
 from labelling.display import shown_fields
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.run import Run
 from labelling.selectors.among import among

@@ -1,7 +1,7 @@
+from core.errors import Refused
 from evaluation.models.preference import Preference
 from evaluation.models.side_by_side import Matchup, SideBySide
 from evaluation.selectors.preferences import asked_of, sides_for
-from labelling.errors import Refused
 from labelling.models.member import Member
 
 

@@ -9,6 +9,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from calibration.selectors.judges import get_judge
 from calibration.selectors.standing import valid_freeze, why_not_frozen
+from core.errors import BadInput, Refused
 from evaluation.actions.holes import queue_pairs
 from evaluation.models.ranking_check import RankingCheck
 from evaluation.selectors.collection import project_results, without_failed
@@ -17,7 +18,6 @@ from evaluation.selectors.qrels import project_qrels
 from evaluation.stats.collection import KEY, Collection, mix
 from evaluation.stats.metrics import parse_metric
 from evaluation.stats.ranking_check import check_order, conclude
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.queue import Reason
 from labelling.selectors.frames import frame_of

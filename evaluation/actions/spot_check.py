@@ -5,6 +5,7 @@ import numpy as np
 import orjson
 import polars as pl
 
+from core.errors import BadInput, Refused
 from evaluation.models.spot_check import SpotCheck
 from evaluation.selectors.collection import project_labels, project_results, showable
 from evaluation.selectors.evaluations import named_runs
@@ -13,7 +14,6 @@ from evaluation.stats.metrics import ADDITIVE, SPOT_CHECK_LABELS, parse_metric
 from evaluation.stats.spot_check import chances, draw, pair_weights, predictors
 from labelling.actions.queue import request_labels
 from labelling.actions.store_pairs import with_pairs
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.queue import Reason
 

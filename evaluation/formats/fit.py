@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from core.errors import BadInput
 from evaluation.formats.catalogue import FORMATS
-from labelling.errors import BadInput
 
 SHEET_ROWS = 1_048_575
 CELL_LENGTH = 32_767

@@ -4,11 +4,11 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 
+from core.errors import BadInput
 from evaluation.actions.preferences import prefer, undo_preference
 from evaluation.models.preference import CHOICES
 from evaluation.selectors.preferences import asked_of, blind, next_matchup, waiting_for
 from labelling.access import ProjectRequest, member_page
-from labelling.errors import BadInput
 from labelling.models.project import Project
 
 

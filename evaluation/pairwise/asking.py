@@ -10,11 +10,11 @@ from calibration.judges.answer import Answer
 from calibration.judges.budget import Budget
 from calibration.judges.crew import for_each
 from calibration.judges.graders import ONE_CALL
+from core.errors import Stopped
 from evaluation.pairwise.judge import PairwiseVerdict, one_line
 from evaluation.pairwise.lists import Query
 from evaluation.pairwise.prompt import SCHEMA, Showing, read_verdict
 from evaluation.pairwise.spec import Chosen
-from labelling.errors import Stopped
 
 AT_ONCE = 16
 MOST_FAULTS_IN_A_ROW = 8

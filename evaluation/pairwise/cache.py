@@ -7,8 +7,8 @@ from typing import Protocol
 
 import orjson
 
+from core.errors import BadInput
 from evaluation.pairwise.judge import PairwiseVerdict
-from labelling.errors import BadInput
 
 
 class Cache(Protocol):

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from math import ceil
 
+from core.wording import dollars, duration
 from evaluation.pairwise.asking import AT_ONCE
 from evaluation.pairwise.plan import Plan
-from jobs.duration import duration
-from labelling.wording import dollars
 
 CHARS_A_TOKEN = 4
 OUTPUT_TOKENS = 60

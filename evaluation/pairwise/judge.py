@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import TypeVar
 
+from core.storable import printable
 from evaluation.pairwise.lists import Query, Result
-from labelling.storable import printable
 
 WINNERS = {"a": "A", "b": "B", "tie": "tie"}
 LONGEST_REASON = 1000

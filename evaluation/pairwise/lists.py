@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from core.errors import BadInput
 from labelling.display import ShownField
-from labelling.errors import BadInput
 
 USUAL_K, DEEPEST_K = 5, 50
 SKIPPED = {

@@ -9,6 +9,7 @@ from typing import Any
 
 from calibration.judges.answer import Answer
 from calibration.judges.budget import Budget
+from core.errors import Failure
 from evaluation.pairwise.asking import Reply, ask_all
 from evaluation.pairwise.cache import Cache
 from evaluation.pairwise.judge import one_line
@@ -17,7 +18,6 @@ from evaluation.pairwise.prompt import Showing
 from evaluation.pairwise.spec import Chosen
 from evaluation.pairwise.tally import tally
 from evaluation.pairwise.verdicts import verdict_on
-from jobs.failure import Failure
 
 Progress = Callable[[int, int], None]
 

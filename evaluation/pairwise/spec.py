@@ -20,10 +20,10 @@ from calibration.judges.spec import (
     parse_spec,
     split_options,
 )
+from core.errors import BadInput
 from evaluation.pairwise.judge import PairwiseJudge, is_registered, registered_judge
 from evaluation.pairwise.keywords import KeywordJudge
 from evaluation.pairwise.prompt import PROMPT, PROMPT_VERSION, Showing
-from labelling.errors import BadInput
 
 USUAL_CHARS = 400
 OPTIONS = {**MODEL_OPTIONS, "max_product_chars": number(int, 1, 10**6)}

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from core.wording import counted
 from evaluation.stats.significance import sign_test
 from labelling.stats.wilson import wilson
-from labelling.wording import counted
 
 ALPHA = 0.05
 ORDERED = {"a": 0, "tie": 1, "b": 2}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from core.wording import shortened
 from evaluation.pairwise.asking import Reply
 from evaluation.pairwise.lists import Lists, Result
-from labelling.wording import shortened
 
 LONGEST_TITLE = 120
 # Which system won, by what the judge said with `a` shown first, and with `b` shown first.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from core.wording import counted, listed
 from evaluation.pairwise.lists import SKIPPED
 from evaluation.reports.tables import Cell, Table, figure, p_value
 from evaluation.stats.verdict import TONES
-from labelling.wording import counted, listed
 
 Part = Mapping[str, Any]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from core.wording import shortened
 from evaluation.stats.verdict import TONES, Report, against_baseline
-from labelling.wording import shortened
 
 WIDTH, ROW = 420, 40
 LONGEST_NAME = 44

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from itertools import zip_longest
 from typing import Any
 
+from core.wording import shortened
 from evaluation.reports.tables import Cell, Table, figure
 from evaluation.stats.verdict import Report, against_baseline
 from labelling.display import heading
-from labelling.wording import shortened
 
 LONGEST_TEXT = 90
 Lookup = Callable[[set[str]], Mapping[str, Any]]

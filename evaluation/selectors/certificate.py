@@ -14,7 +14,7 @@ from calibration.models.sample import Sample
 from calibration.selectors.judges import get_judge
 from calibration.selectors.standing import why_not_frozen
 from calibration.stats.rules import graded_pairs
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
 from labelling.models.project import Project
 
 if TYPE_CHECKING:

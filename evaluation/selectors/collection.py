@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from core.errors import Refused
 from evaluation.selectors.qrels import freeze_qrels, project_qrels
 from evaluation.stats.collection import KEY, mix, reach
 from evaluation.stats.metrics import FIRST_PAGE, Metric
-from labelling.errors import Refused
 from labelling.models.project import Project
 from labelling.models.run import Run
 from labelling.selectors.keys import with_ids

@@ -6,9 +6,9 @@ import polars as pl
 from django.db.models import IntegerField
 from django.db.models.functions import Cast
 
+from core.errors import Refused
 from evaluation.models.interactions import InteractionLog
 from evaluation.selectors.qrels import project_qrels
-from labelling.errors import Refused
 from labelling.models.project import Project
 from labelling.selectors.frames import frame_of
 from labelling.selectors.withheld import withheld_pairs

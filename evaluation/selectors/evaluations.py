@@ -2,8 +2,8 @@ from collections.abc import Sequence
 
 from django.db.models import Sum
 
+from core.errors import BadInput, Refused
 from evaluation.models.evaluation import Evaluation
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.run import Run
 

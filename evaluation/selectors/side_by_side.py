@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from core.errors import BadInput
 from evaluation.models.evaluation import Evaluation
 from evaluation.models.preference import Preference
 from evaluation.models.side_by_side import Matchup, SideBySide
-from labelling.errors import BadInput
 from labelling.models.project import Project
 
 

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.wording import counted
 from evaluation.models.spot_check import SpotCheck
 from evaluation.stats.metrics import parse_metric
 from evaluation.stats.spot_check import Corrected, correct
 from labelling.models.label import Label
 from labelling.selectors.grades import people_grades
-from labelling.wording import counted
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.files import File
 
+from core.storable import printable
 from evaluation.formats.certificate import Certificate
 from evaluation.stats.verification import verify_certificate, verify_export
 from labelling.formats.source import Source
-from labelling.storable import printable
 from labelling.uploads import on_disk
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from core.errors import BadInput
 from evaluation.stats.options import Options
 from evaluation.stats.significance import TOLERANCE
-from labelling.errors import BadInput
 
 
 def run_checks(

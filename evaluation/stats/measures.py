@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from core.errors import BadInput
 from evaluation.stats.collection import Floats, Grades, Ints, Results
 from evaluation.stats.metrics import Metric
-from labelling.errors import BadInput
 
 HIGHEST_EXPONENT = 100
 

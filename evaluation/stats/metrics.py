@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 CUTOFFS = (1, 5, 10, 20)
 DEEPEST = 1_000_000

@@ -4,8 +4,8 @@ from functools import cached_property
 from math import isfinite
 from typing import Any
 
+from core.errors import BadInput
 from evaluation.stats.metrics import CUTOFFS, DEEPEST, MEASURES, Metric, parse_metric
-from labelling.errors import BadInput
 
 TESTS = {"randomization": "randomization test", "bootstrap": "bootstrap test", "t": "t-test"}
 GAINS = ("linear", "exponential")

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from core.wording import counted, listed
 from evaluation.stats.collection import Collection, Flags, Floats
 from evaluation.stats.comparison import Two
 from evaluation.stats.measures import score
 from evaluation.stats.metrics import Metric
 from evaluation.stats.significance import TOLERANCE, holm, paired_test
-from labelling.wording import counted, listed
 
 # People have labelled enough of a list at this share of its top k, and enough of a system at this many lists.
 ENOUGH_SHARE = 0.8

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from labelling.wording import counted, listed
+from core.wording import counted, listed
 
 Report = dict[str, Any]
 TONES = {"better": "good", "worse": "bad", "unclear": "", "unconfirmed": "warn"}

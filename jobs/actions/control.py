@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from core.errors import Failure
 from jobs.actions.end import end_job
-from jobs.failure import Failure
 from jobs.models.job import RESUMABLE, STOPPED_STATUS, UNFINISHED, Job, State
 from jobs.wake import wake_workers
 

@@ -7,8 +7,8 @@ from django.db import IntegrityError, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from core.errors import Failure
 from jobs.actions.control import cancel_job
-from jobs.failure import Failure
 from jobs.leases import LEASE
 from jobs.models.chunk import Chunk
 from jobs.models.job import RUNS_TO_END, UNFINISHED, Job

@@ -3,9 +3,9 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from core.errors import BadInput, Refused
 from labelling.actions.links import make_link, use_link
 from labelling.actions.logins import count_attempt, forget_attempts
-from labelling.errors import BadInput, Refused
 from labelling.models.link import Link, Purpose
 from labelling.models.member import Member
 from labelling.selectors.members import why_not_reset

@@ -8,10 +8,10 @@ from django.db.models import Model, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
+from core.errors import BadInput, Refused
 from jobs.actions.start import start_job
 from jobs.models.job import ACTIVE, Job
 from jobs.work import Work
-from labelling.errors import BadInput, Refused
 from labelling.models.project import DELETED, Project
 
 ROWS_AT_ONCE = 10_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from core.errors import BadInput
 from labelling.engines.presets import engine_settings
-from labelling.errors import BadInput
 from labelling.models.engine import Engine
 from labelling.models.project import Project
 from labelling.selectors.engines import get_engine

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 from django.urls import reverse
 from django.utils import timezone
 
+from core.errors import BadInput, Refused, Stopped
+from core.wording import counted
 from jobs.actions.start import start_job
 from jobs.models.job import Job
 from jobs.work import Work
 from labelling.engines.settings import EngineSettings
-from labelling.errors import BadInput, Refused, Stopped
 from labelling.formats.limits import NAME_CHARACTERS
 from labelling.formats.options import quoted
 from labelling.free_name import free_name
 from labelling.models.engine import Engine
 from labelling.models.project import Project
-from labelling.wording import counted
 
 if TYPE_CHECKING:
     from labelling.engines.connector import Fetched

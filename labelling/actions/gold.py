@@ -1,8 +1,8 @@
 from collections import Counter
 
+from core.errors import BadInput, Refused
 from labelling.actions.labels import check_grade
 from labelling.actions.queue import request_labels
-from labelling.errors import BadInput, Refused
 from labelling.models.gold import Gold
 from labelling.models.pair import Pair
 from labelling.models.project import Project

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.label import Ending, Label, Origin
 from labelling.models.member import Member
 from labelling.models.pair import Pair

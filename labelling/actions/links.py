@@ -7,7 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils import timezone
 
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.link import Link, Purpose
 from labelling.models.token import digest_of
 

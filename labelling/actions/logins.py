@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.login_attempt import LoginAttempt
 from labelling.models.token import digest_of
 

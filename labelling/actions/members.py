@@ -3,9 +3,9 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from core.errors import BadInput, Refused
 from labelling.actions.accounts import save_account
 from labelling.actions.links import make_link, use_link
-from labelling.errors import BadInput, Refused
 from labelling.models.link import Link, Purpose
 from labelling.models.member import Member, Role
 from labelling.models.project import Project

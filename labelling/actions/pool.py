@@ -6,10 +6,11 @@ from functools import partial
 import polars as pl
 from django.db import transaction
 
+from core.errors import BadInput, Refused
+from core.wording import counted
 from labelling.actions.bulk import update_column
 from labelling.actions.queue import refresh_queue
 from labelling.actions.store_pairs import PAIR_IDS, insert_pairs
-from labelling.errors import BadInput, Refused
 from labelling.formats.limits import POOL_DEPTH
 from labelling.formats.options import quoted
 from labelling.models.pair import Pair, Part
@@ -19,7 +20,6 @@ from labelling.selectors.gold_candidates import practice_pairs
 from labelling.selectors.keys import with_ids
 from labelling.selectors.runs import run_frame
 from labelling.steps import OnStep, unwatched
-from labelling.wording import counted
 
 PRACTICE_SHARE = 5
 PRACTICE_PAIRS = 200

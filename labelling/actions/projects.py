@@ -4,9 +4,9 @@ from dataclasses import asdict
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from core.errors import BadInput
 from labelling.access import make_lead
 from labelling.actions.settings import checked_title
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.rubric_text import RubricText, starter_rubric
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.options import DEFAULTS, ReadOptions
 from labelling.models.project import Project
 from labelling.models.query_set import QuerySetKind, QuerySetRecord

@@ -2,9 +2,9 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 
+from core.errors import BadInput, Refused
 from labelling.actions.pacing import paced
 from labelling.actions.planner import inform_planner
-from labelling.errors import BadInput, Refused
 from labelling.models.project import Project
 from labelling.models.queue import MAX_OVERLAP, LabelRequest, Queue, Reason
 from labelling.queue.requests import add_pool_requests, add_requests, clear_bookmarks, recount

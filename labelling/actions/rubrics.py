@@ -3,9 +3,9 @@ from dataclasses import asdict, dataclass
 
 from django.db import transaction
 
+from core.errors import Refused
 from jobs.models.job import Job
 from labelling.actions.queue_job import start_refreshing
-from labelling.errors import Refused
 from labelling.models.example import DraftExample
 from labelling.models.pair import Part
 from labelling.models.project import Project

@@ -3,7 +3,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from labelling.errors import BadInput, Refused
+from core.errors import BadInput, Refused
 from labelling.models.example import DraftExample
 from labelling.models.label import Ending
 from labelling.models.member import Member

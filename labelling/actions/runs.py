@@ -1,4 +1,4 @@
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.project import Project
 
 

@@ -2,8 +2,8 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
+from core.errors import BadInput
 from labelling.display import KINDS
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.selectors.fields import field_names, loaded_documents
 

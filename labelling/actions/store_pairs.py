@@ -4,6 +4,7 @@ import secrets
 
 import polars as pl
 
+from core.wording import counted
 from labelling.actions.bulk import insert_rows
 from labelling.models.document import Document
 from labelling.models.pair import Pair
@@ -13,7 +14,6 @@ from labelling.selectors.among import among
 from labelling.selectors.frames import frame_of
 from labelling.selectors.keys import with_ids
 from labelling.steps import OnStep, unwatched
-from labelling.wording import counted
 
 PAIR_IDS = ["query_id", "document_id"]
 

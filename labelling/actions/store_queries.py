@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 from django.db import transaction
 
+from core.errors import BadInput
 from labelling.actions.bulk import atomic_if_small, insert_rows
 from labelling.actions.pacing import BATCH_ROWS
-from labelling.errors import BadInput
 from labelling.formats.cells import same_words
 from labelling.formats.options import quoted
 from labelling.models.project import Project

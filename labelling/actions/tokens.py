@@ -3,9 +3,9 @@ import secrets
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from core.errors import Refused
 from labelling.access import admit
 from labelling.actions.members import change_role, find_or_add_member
-from labelling.errors import Refused
 from labelling.models.project import Project
 from labelling.models.token import digest_of
 

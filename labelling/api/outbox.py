@@ -10,12 +10,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.errors import BadInput, Refused
 from labelling.actions.labels import submit_label, undo_label
 from labelling.actions.reservations import leave_queue, reserve_pairs, skip_pair
 from labelling.api.base import MemberView
 from labelling.api.labels import FeedbackSerializer, NewLabelSerializer
 from labelling.api.next import MAX_ID, GivenQuerySerializer
-from labelling.errors import BadInput, Refused
 from labelling.models.label import Origin
 from labelling.queue.turn import newest_rubric
 from labelling.selectors.given import GivenPair, given_pairs, outbox_owner, own_pair

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 import aiohttp
 from yarl import URL
 
+from core.errors import BadInput
+from core.storable import printable
 from labelling.engines.reply import Hit, Passing, QueryFailed, read_reply
 from labelling.engines.settings import EngineSettings
-from labelling.errors import BadInput
-from labelling.storable import printable
 
 PAUSES = (0.25, 1.0)
 LONGEST_WAIT = 60

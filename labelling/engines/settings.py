@@ -7,8 +7,8 @@ from urllib.parse import quote, urlsplit
 
 import orjson
 
-from labelling.errors import BadInput
-from labelling.web_address import is_web_address
+from core.errors import BadInput
+from core.web_address import is_web_address
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 KEY_IN_URL = re.compile(r"[?&][^=&]*(api[-_]?key|token|secret|password)=", re.IGNORECASE)

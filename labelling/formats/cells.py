@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats import limits
 from labelling.formats.options import quoted
 

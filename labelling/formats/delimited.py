@@ -6,12 +6,12 @@ from itertools import islice
 
 import polars as pl
 
+from core.wording import counted
 from labelling.formats import limits
 from labelling.formats.columns import LINE, unnamed
 from labelling.formats.layout import SPACES, Dialect, column_names, find_dialect, find_header
 from labelling.formats.lines import numbered_lines
 from labelling.formats.source import Source
-from labelling.wording import counted
 
 BATCH_ROWS = 50_000
 SEPARATOR_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", SPACES: "spaces"}

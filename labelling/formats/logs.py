@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.cells import check_ids, first_row, numbers, row_error, trimmed
 from labelling.formats.columns import LINE, Columns, plain
 from labelling.formats.options import ReadOptions, quoted

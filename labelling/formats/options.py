@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 ROLES = {
     "query_id": "query's id",

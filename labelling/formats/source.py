@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats import limits
 from labelling.formats.limits import MB
 

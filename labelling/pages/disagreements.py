@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.rulings import drop_example, make_example, rule, withdraw_ruling
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.pages.forms import Form
 from labelling.selectors.cases import case_or_404, cases_of

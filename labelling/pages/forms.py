@@ -4,8 +4,7 @@ from typing import Any
 
 from django import forms
 
-from jobs.failure import Failure
-from labelling.errors import BadInput
+from core.errors import BadInput, Failure
 
 
 class Form(forms.Form):

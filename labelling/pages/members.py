@@ -9,10 +9,10 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.accounts import reset_member_link
 from labelling.actions.members import MAX_NAME, change_role, invite, remove_member
-from labelling.errors import BadInput
 from labelling.models.member import Role
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on

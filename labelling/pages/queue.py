@@ -5,10 +5,10 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.queue import configure_queue, withdraw_requests
 from labelling.actions.queue_job import start_queueing
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.models.queue import MAX_OVERLAP, MAX_RESERVATION_MINUTES, Reason
 from labelling.pages.forms import Form

@@ -5,9 +5,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.rubrics import NEW_SCALE, NEW_VERSION, EditedMeanwhile, save_rubric
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.models.rubric import Rubric
 from labelling.pages.rubric_form import RubricForm

@@ -6,10 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from core.errors import BadInput
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.settings import MAX_TITLE, NEW_FIELDS, change_settings
 from labelling.display import KINDS, shown_fields, usual_kind
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
 from labelling.selectors.fields import field_names, loaded_documents

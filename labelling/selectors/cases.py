@@ -8,8 +8,8 @@ from django.db.models import BigIntegerField
 from django.http import Http404
 from django.utils.text import Truncator
 
+from core.errors import BadInput
 from labelling.display import ShownField, shown_fields
-from labelling.errors import BadInput
 from labelling.models.label import Label
 from labelling.models.pair import Pair, Part
 from labelling.models.project import Project

@@ -1,7 +1,7 @@
+from core.wording import shortened
 from labelling.display import heading
 from labelling.models.pair import Pair
 from labelling.models.project import Project
-from labelling.wording import shortened
 
 HEADING = 110
 

@@ -3,7 +3,7 @@
 import polars as pl
 from django.db.models import QuerySet
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.cells import same_words
 from labelling.formats.options import quoted
 from labelling.models.document import Document

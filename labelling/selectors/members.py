@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.member import Member, Role
 from labelling.models.project import Project
 

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.models.member import Role
 from labelling.models.project import DELETED, Project
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.cells import first_repeat
 from labelling.formats.limits import NAME_CHARACTERS
 from labelling.formats.options import ReadOptions, quoted

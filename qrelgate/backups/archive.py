@@ -13,8 +13,8 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 
-from jobs.disk import is_disk_full
-from labelling.errors import BadInput, Refused
+from core.disk import is_disk_full
+from core.errors import BadInput, Refused
 from labelling.models.project import Project
 from qrelgate.backups.tables import copy_tables, stored_models
 

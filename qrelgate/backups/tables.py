@@ -12,7 +12,7 @@ from django.db import DataError, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import BinaryField, Model
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 
 def stored_models() -> list[type[Model]]:

@@ -2,8 +2,8 @@ import atexit
 import os
 from typing import TYPE_CHECKING
 
-from jobs.disk import is_disk_full
-from jobs.failure import Failure
+from core.disk import is_disk_full
+from core.errors import Failure
 
 if TYPE_CHECKING:
     from calibration.models.judge import Judge

@@ -89,8 +89,8 @@ def _print(report: dict[str, Any], details: bool) -> None:
 
 
 def _write(report: dict[str, Any], output: Path) -> None:
+    from core.errors import BadInput
     from evaluation.reports.files import FILES, render_file
-    from labelling.errors import BadInput
     from qrelgate.assets import ASSETS
 
     paths = {kind: output / name for kind, (name, _) in FILES.items()}

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from jobs.disk import DISK_FULL, is_disk_full
-from jobs.failure import Failure
+from core.disk import DISK_FULL, is_disk_full
+from core.errors import Failure
 from qrelgate.cli.sections import SECTIONS
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jobs.failure import Failure
+from core.errors import Failure
 from qrelgate.cli.progress_bar import asking_bar
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats import limits
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from jobs.disk import is_disk_full
-from jobs.failure import Failure
+from core.disk import is_disk_full
+from core.errors import Failure
 from qrelgate.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ def run_in_foreground(job: "Job") -> "Job":
     from django.conf import settings
     from django.db import Error
 
+    from core.errors import Stopped
     from jobs.actions.control import pause_job
     from jobs.leases import sweep
     from jobs.models.job import STOPPED_STATUS, Job, State
     from jobs.runner import run_job
-    from labelling.errors import Stopped
 
     if settings.CELERY_BROKER_URL and job.chunked:
         Job.objects.filter(pk=job.pk).update(background=True)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from calibration.models.calibration import Verdict
 from calibration.selectors.effort import calibration_effort
 from calibration.selectors.standing import Standing, standing_of
-from labelling.wording import counted
+from core.wording import counted
 from qrelgate.overview.position import Position
 from qrelgate.overview.steps import Stage
 

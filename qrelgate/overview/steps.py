@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from labelling.wording import counted
+from core.wording import counted
 from qrelgate.overview.position import Position
 
 

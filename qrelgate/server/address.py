@@ -2,8 +2,7 @@ import errno
 import ipaddress
 import socket
 
-from jobs.failure import Failure
-from labelling.errors import BadInput
+from core.errors import BadInput, Failure
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -16,10 +16,10 @@ from calibration.actions.set_aside import bring_back, set_aside
 from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from calibration.selectors.judges import get_judge
+from core.errors import Refused
 from evaluation.selectors.qrels import project_qrels
 from jobs.runner import run_job
 from labelling.actions.labels import submit_label
-from labelling.errors import Refused
 from labelling.models.pair import Part
 from tests.support.build import make_pool
 from tests.support.loop import TEAM, calibrate_fully, guessing, recorded_judge, simulated

@@ -7,8 +7,8 @@ from calibration.actions.sampling import unseal_sample
 from calibration.models.freeze import Freeze
 from calibration.models.sample import SamplePair
 from calibration.selectors.standing import require_freeze
+from core.errors import Refused
 from labelling.actions.labels import submit_label
-from labelling.errors import Refused
 from labelling.models.pair import Part
 from labelling.models.reservation import Desk
 from labelling.models.ruling import Ruling

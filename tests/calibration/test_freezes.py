@@ -6,7 +6,7 @@ from calibration.models.freeze import Freeze
 from calibration.selectors.standing import require_freeze
 from calibration.stats.gate import significantly_worse
 from calibration.stats.rules import graded_pairs
-from labelling.errors import Refused
+from core.errors import Refused
 from labelling.models.label import Label
 from tests.support.build import make_member, make_pool
 from tests.support.loop import TEAM, calibrate_fully, guessing, recorded_judge, simulated

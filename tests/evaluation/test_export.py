@@ -10,10 +10,10 @@ import pytest
 import pytrec_eval
 from django.urls import reverse
 
+from core.errors import BadInput
 from evaluation.actions.export import export_qrels
 from evaluation.formats.catalogue import FORMATS, SOURCES
 from evaluation.formats.writers import WRITERS
-from labelling.errors import BadInput
 from qrelgate.cli.commands import export as command
 from qrelgate.cli.whole_file import write_whole
 from tests.evaluation.exported import make_freeze, make_pair

@@ -9,10 +9,10 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from sklearn.datasets import load_svmlight_file
 
+from core.errors import BadInput
 from evaluation.formats.catalogue import FORMATS
 from evaluation.formats.fit import check_fit, known_by_text
 from evaluation.formats.writers import WRITERS, About
-from labelling.errors import BadInput
 from labelling.formats.labels import read_labels
 
 AWKWARD = [

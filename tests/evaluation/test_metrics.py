@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from core.errors import BadInput
 from evaluation.stats.metrics import parse_metric
-from labelling.errors import BadInput
 from tests.evaluation.scoring import evaluate_json, report_of, write_qrels, write_run
 
 DOCUMENTS = st.sampled_from([f"d{n}" for n in range(14)])

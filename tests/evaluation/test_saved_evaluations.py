@@ -3,10 +3,10 @@ import json
 import pytest
 
 from calibration.actions.freezes import suspend_freeze
+from core.errors import Refused
 from evaluation.actions.evaluate import evaluate_project, reproduce
 from evaluation.models.evaluation import Evaluation, pack
 from evaluation.selectors import evaluations
-from labelling.errors import Refused
 from labelling.models.label import Label
 from tests.evaluation.exported import make_freeze
 from tests.evaluation.scored_project import add_run, place, truth, two_systems

@@ -6,9 +6,9 @@ from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.errors import Failure
 from jobs.actions.control import cancel_job, pause_job, resume_job
 from jobs.dispatcher import THREADS
-from jobs.failure import Failure
 from jobs.models.job import Job
 from jobs.progress import Progress
 from jobs.runner import run_job

@@ -5,11 +5,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from core.errors import Refused
 from labelling.actions.accounts import first_account_link, reset_link
 from labelling.actions.logins import count_attempt
 from labelling.actions.members import change_role, invite, remove_member
 from labelling.actions.tokens import create_token
-from labelling.errors import Refused
 from labelling.models.link import Link
 from labelling.models.login_attempt import LoginAttempt
 from tests.support.build import api_client, make_member, make_project

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from core.errors import BadInput
 from jobs.models.job import Job
 from labelling.actions.engines import save_engine
 from labelling.actions.pool import build_pool
 from labelling.engines.settings import EngineSettings
-from labelling.errors import BadInput
 from labelling.models.label import Label
 from labelling.selectors.runs import run_frame
 from tests.support.build import api_client, make_labels

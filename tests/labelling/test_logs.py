@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.logs import read_interactions, read_query_log
 from labelling.formats.options import DEFAULTS
 

@@ -1,8 +1,8 @@
 import pytest
 from django.test import Client
 
+from core.errors import Refused
 from labelling.actions.members import invite, remove_member
-from labelling.errors import Refused
 from tests.labelling.test_accounts import sign_up
 from tests.support.build import api_client, make_labels, make_member, make_pool, make_project
 

@@ -4,10 +4,10 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.errors import Refused
 from labelling.actions.labels import submit_label
 from labelling.actions.queue import request_labels
 from labelling.actions.rulings import rule, withdraw_ruling
-from labelling.errors import Refused
 from labelling.models.pair import Pair, Part
 from labelling.models.queue import Reason
 from labelling.selectors.pool_search import Filters, search_pool

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from core.errors import BadInput
 from labelling.actions.projects import create_project
-from labelling.errors import BadInput
 from labelling.models.project import Project
 from tests.support.build import api_client, make_project
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from core.errors import BadInput, Refused
 from labelling.actions.rubrics import save_rubric
 from labelling.actions.rulings import make_example, rule, withdraw_ruling
-from labelling.errors import BadInput, Refused
 from labelling.models.pair import Pair, Part
 from labelling.rubric_text import starter_rubric
 from labelling.selectors.disagreements import disagreements

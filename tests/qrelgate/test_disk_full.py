@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import requests
 
-from jobs.disk import DISK_FULL
+from core.disk import DISK_FULL
 
 ROOM = 300_000
 

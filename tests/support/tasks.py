@@ -4,8 +4,8 @@ import os
 import time
 from pathlib import Path
 
+from core.errors import BadInput, Stopped
 from jobs.actions.start import start_job
-from labelling.errors import BadInput, Stopped
 
 
 def start(task, folder="", chunks=1, scope="shop", **options):

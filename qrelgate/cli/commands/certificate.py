@@ -44,10 +44,10 @@ def verify(path: Path, qrels: Path | None, as_json: bool) -> None:
 
     With QRELS, also say whether that file was exported with it. Exits with 1 if anything doesn't hold.
     """
+    from core.storable import printable
     from evaluation.formats.certificate import read_certificate
     from evaluation.stats.verification import verify_certificate, verify_export
     from labelling.formats.source import Source
-    from labelling.storable import printable
 
     found = read_certificate(path)
     claims = verify_certificate(found)

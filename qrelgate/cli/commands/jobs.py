@@ -14,8 +14,8 @@ job_argument = click.argument("job", type=int)
 
 def _open_job(number: int) -> "Job":
     open_database()
+    from core.errors import BadInput
     from jobs.models.job import Job
-    from labelling.errors import BadInput
 
     if job := Job.objects.filter(pk=number).first():
         return job

@@ -26,7 +26,7 @@ def practice(project: str, queue: bool) -> None:
     found = open_project(project)
     from calibration.actions.practice import queue_practice_set
     from calibration.selectors.lab_pairs import lab_pairs, practice_state
-    from labelling.wording import counted
+    from core.wording import counted
 
     if queue:
         queue_practice_set(project=found)

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jobs.failure import Failure
+from core.errors import Failure
 from qrelgate.cli.budget_options import budget_options, concurrency_option
 from qrelgate.cli.database import open_judge
 from qrelgate.cli.output import json_option, print_json, print_table

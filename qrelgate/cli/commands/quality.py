@@ -107,7 +107,7 @@ def rule_on_pair(
 def history(project: str, query: str, document: str) -> None:
     """Show every change to a pair's labels, with who and when."""
     opened = open_project(project)
-    from labelling.errors import Refused
+    from core.errors import Refused
     from labelling.selectors.cases import cases_of, get_pair
     from labelling.selectors.history import history_of
     from labelling.selectors.withheld import WHY_WITHHELD

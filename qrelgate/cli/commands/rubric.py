@@ -21,8 +21,8 @@ def rubric(project: str, file: Path | None, version: int | None, add_examples: b
     opened = open_project(project)
     import tomli_w
 
+    from core.errors import BadInput
     from labelling.actions.rubrics import save_rubric
-    from labelling.errors import BadInput
     from labelling.rubric_text import read_rubric
     from labelling.selectors.rubrics import text_of
     from qrelgate.cli.progress import run_in_foreground

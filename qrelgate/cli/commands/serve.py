@@ -23,8 +23,8 @@ def serve(host: str, port: int, processes: int, worker: bool) -> None:
     from django.conf import settings
     from filelock import FileLock, Timeout
 
+    from core.errors import Refused
     from labelling.actions.accounts import first_account_link
-    from labelling.errors import Refused
     from qrelgate.server.address import is_loopback, listen, name_in_links
     from qrelgate.server.supervisor import Child, supervise
 

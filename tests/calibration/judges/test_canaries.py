@@ -8,7 +8,7 @@ from calibration.actions.fingerprints import settle_fingerprint
 from calibration.actions.judges import create_judge
 from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
-from labelling.errors import Refused
+from core.errors import Refused
 from tests.support.build import make_pool
 from tests.support.judging import completion, counting_grades, error, frozen_judge, graded, pool_dl19
 

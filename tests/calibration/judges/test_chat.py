@@ -16,7 +16,7 @@ from calibration.judges.pace import Pace, retry_after
 from calibration.judges.prices import find_price
 from calibration.judges.prompt import render_question
 from calibration.judges.question import Question
-from labelling.errors import BadInput, Stopped
+from core.errors import BadInput, Stopped
 from tests.support.chatting import ask, settle, with_chat
 from tests.support.judging import completion, error
 

@@ -10,7 +10,7 @@ from calibration.actions.judges import Example, create_judge
 from calibration.models.judge import Judge
 from calibration.selectors.judges import fingerprint_changes, get_judge
 from calibration.selectors.questions import messages_for, question_for
-from labelling.errors import BadInput, Refused, Stopped
+from core.errors import BadInput, Refused, Stopped
 from labelling.models.pair import Part
 from tests.support.build import make_pool
 from tests.support.judging import completion, error

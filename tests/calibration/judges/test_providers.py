@@ -4,7 +4,7 @@ import pytest
 
 from calibration.judges.budget import Budget
 from calibration.judges.failures import meaning_of
-from labelling.errors import BadInput, Stopped
+from core.errors import BadInput, Stopped
 from tests.support.chatting import ask, settle, with_chat
 from tests.support.judging import completion, error
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.documents import read_documents
 from labelling.formats.labels import read_labels
 from labelling.formats.queries import read_queries

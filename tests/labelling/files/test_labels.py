@@ -1,6 +1,6 @@
 import pytest
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats.documents import read_documents
 from labelling.formats.labels import read_labels
 from labelling.formats.options import ReadOptions

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats import trec_runs
 from labelling.formats.runs import read_runs
 from labelling.formats.source import Source

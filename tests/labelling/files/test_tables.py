@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from labelling.errors import BadInput
+from core.errors import BadInput
 from labelling.formats import limits
 from labelling.formats.documents import read_documents
 from labelling.formats.labels import read_labels

@@ -3,9 +3,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from core.errors import BadInput, Refused
 from labelling.actions.gold import make_gold, remove_gold, set_gold
 from labelling.actions.queue import queue_pool, refresh_queue
-from labelling.errors import BadInput, Refused
 from labelling.models.gold import Gold
 from labelling.models.label import Label
 from labelling.models.pair import Pair, Part

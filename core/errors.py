@@ -1,4 +1,10 @@
-from jobs.failure import Failure
+"""The ways in which work ends short. Each interface turns them into a message and a status in one place."""
+
+
+class Failure(Exception):
+    """An expected end to some work, with a message that is written for the user."""
+
+    exit_status = 1
 
 
 class BadInput(Failure):

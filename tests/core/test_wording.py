@@ -1,6 +1,6 @@
 import pytest
 
-from labelling.wording import counted, dollars, shortened
+from core.wording import counted, dollars, shortened
 
 
 @pytest.mark.parametrize(
