@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.peers.tool import ENVIRONMENTS
-from benchmarks.spot_check import DATA
+from tests.support.reference import DATA
 
 OURS = [sys.executable, "-m", "qrelgate", "evaluate", "--json"]
 METRICS = ["-m", "nDCG@10", "-m", "AP", "-m", "RR"]

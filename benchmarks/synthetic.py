@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from tests.support.made_up_words import Words
+
 DEPTH = 100
 WORDS_A_DOCUMENT = 50
 DOCUMENTS_A_BLOCK = 20_000
-SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
 @dataclass(frozen=True)
@@ -36,18 +37,6 @@ class Collection:
         files = {"queries": self.queries, "documents": self.documents, "runs": self.run}
         loads = [["load", project, kind, str(path)] for kind, path in files.items()]
         return [*loads, ["pool", project, "--depth", str(DEPTH)]]
-
-
-class Words:
-    def __init__(self, random: np.random.Generator) -> None:
-        self.random = random
-        self.vocabulary = pl.Series(
-            ["".join(word) for word in random.choice(SYLLABLES, (20_000, 3)).tolist()]
-        )
-
-    def texts(self, count: int, words: int) -> pl.Series:
-        drawn = self.vocabulary.gather(self.random.integers(len(self.vocabulary), size=count * words))
-        return drawn.reshape((count, words)).arr.join(" ")
 
 
 def write_collection(folder: Path, pairs: int, seed: int = 0) -> Collection:

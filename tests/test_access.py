@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import F
 from django.test import Client
 
-from benchmarks.everything.routes import all_routes
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
 from labelling.actions.labels import submit_label
@@ -18,7 +17,7 @@ from labelling.actions.reservations import reserve_pairs
 from labelling.actions.tokens import create_token
 from labelling.models.label import Label
 from tests.support.build import api_client, make_member, make_project
-from tests.support.routes import NUMBERED, address
+from tests.support.routes import NUMBERED, address, all_routes
 
 
 class Rank(IntEnum):

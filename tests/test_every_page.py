@@ -2,9 +2,8 @@
 
 import pytest
 
-from benchmarks.everything.routes import all_routes
 from tests.support.browser import assert_accessible
-from tests.support.routes import address, project_with_everything
+from tests.support.routes import address, all_routes, project_with_everything
 
 WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 

@@ -12,10 +12,9 @@ import schemathesis
 from django.core.files.base import ContentFile
 from hypothesis import Phase, given, settings
 
-from benchmarks.everything.routes import all_routes
 from tests.support.build import make_member
 from tests.support.odd_input import LEFT_OUT, Forms, Sender, pinned, spoilt
-from tests.support.routes import FROZEN, address
+from tests.support.routes import FROZEN, address, all_routes
 
 EFFORT = int(os.environ.get("FUZZ", 1))
 ODD = ["", "\0", "9" * 30, "9" * 5000, "-1", "nan", "²", "{0}%s'\"<\n" * 50]

@@ -1,9 +1,9 @@
 from django.db import transaction
 
-from benchmarks.everything.commands import unused
-from benchmarks.everything.data import Size
-from benchmarks.everything.project import build_project
-from benchmarks.everything.routes import Visitor, requests_for
+from tests.support.full_project.build import build_project
+from tests.support.full_project.commands import unused
+from tests.support.full_project.data import Size
+from tests.support.full_project.requests import Visitor, requests_for
 
 
 def queries_of_each_page(size):

@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.everything.commands import time_commands, unused
-from benchmarks.everything.names import PROJECT
+from benchmarks.everything.commands import time_commands
 from benchmarks.everything.timing import Timing
 from qrelgate.cli.database import open_database
+from tests.support.full_project.commands import unused
+from tests.support.full_project.names import PROJECT
 
 
 def _open(home: Path) -> None:
@@ -23,8 +24,8 @@ def _open(home: Path) -> None:
 def _build(size: tuple[int, ...]) -> None:
     from django.db import connection
 
-    from benchmarks.everything.data import Size
-    from benchmarks.everything.project import build_project
+    from tests.support.full_project.build import build_project
+    from tests.support.full_project.data import Size
 
     build_project(PROJECT, Size(*size))
     connection.close()

@@ -4,7 +4,7 @@ import json
 import zlib
 from typing import Any
 
-from benchmarks.everything.names import RESULTS_FETCHED
+from tests.support.full_project.names import RESULTS_FETCHED
 
 
 def reply(request: Any) -> dict[str, Any]:

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from importlib import import_module
 
-from benchmarks.everything.names import PROJECT
-from benchmarks.everything.routes import Request, Visitor, requests_for
 from benchmarks.everything.timing import Timing
 from labelling.models.project import Project
+from tests.support.full_project.names import PROJECT
+from tests.support.full_project.requests import Request, Visitor, requests_for
 
 
 def time_requests(only: str) -> Iterator[Timing]:

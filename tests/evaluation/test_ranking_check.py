@@ -1,12 +1,12 @@
 import pytest
 from pytest import approx
 
-from benchmarks.spot_check import dl19, false_alarms, metric_named
 from evaluation.selectors.qrels import project_qrels
 from evaluation.stats.ranking_check import check_order
 from tests.evaluation.scored_project import add_run, frozen_judge, place, truth, two_systems
 from tests.support.annotating import work
 from tests.support.build import api_client, make_labels
+from tests.support.spot_check_simulation import dl19, false_alarms, metric_named
 
 COMMAND = ("ranking-check", "shop", "strong")
 

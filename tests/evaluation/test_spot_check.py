@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from benchmarks.spot_check import dl19, simulate
 from evaluation.actions.evaluate import evaluate_project
 from evaluation.stats.spot_check import chances, draw
 from tests.evaluation.exported import make_freeze
 from tests.evaluation.scored_project import truth, two_systems
 from tests.support.annotating import work
 from tests.support.build import api_client, make_labels
+from tests.support.spot_check_simulation import dl19, simulate
 
 API = "/api/projects/shop/spot-checks/"
 

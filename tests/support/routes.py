@@ -1,9 +1,11 @@
 """Every route, and a project in which each has something to work on."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from django.apps import apps
 from django.core.files.base import ContentFile
+from django.urls import URLPattern, URLResolver, get_resolver
 
 from evaluation.actions.ranking_check import check_ranking
 from evaluation.actions.spot_check import start_spot_check
@@ -28,6 +30,20 @@ NUMBERED = {
     "evaluation.SpotCheck": "spot-checks",
     "evaluation.SideBySide": "side-by-side",
 }
+
+
+def all_routes(
+    patterns: Sequence[URLPattern | URLResolver] = (), prefix: str = "/"
+) -> Iterator[tuple[str, str, str]]:
+    """Each name, route and method. A page doesn't say which methods it takes, so it has GET and POST."""
+    for pattern in patterns or get_resolver().url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from all_routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            view = getattr(pattern.callback, "cls", None)
+            for method in ("get", "post", "put", "patch", "delete"):
+                if hasattr(view, method) if view else method in ("get", "post"):
+                    yield str(pattern.name), prefix + str(pattern.pattern), method
 
 
 def address(route, slug):

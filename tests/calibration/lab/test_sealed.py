@@ -6,7 +6,6 @@ import re
 import pytest
 from django.urls import reverse
 
-from benchmarks.everything.routes import all_routes
 from calibration.actions.calibrate import run_calibration
 from calibration.actions.label_pool import start_labelling
 from calibration.actions.practice import try_judge
@@ -17,6 +16,7 @@ from labelling.models.label import Label
 from labelling.models.pair import Part
 from tests.support.build import api_client, make_labels, make_pool
 from tests.support.loop import TEAM, calibrate_fully, guessing, recorded_judge, simulated
+from tests.support.routes import all_routes
 
 CAREFUL = {name: simulated(name, slips=0.2) for name in TEAM}
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.gate import borderline_case, real_cases, simulate
-from benchmarks.gate_worlds import SIMULATED, simulated
+from tests.support.gate_simulation import borderline_case, real_cases, simulate
+from tests.support.gate_worlds import SIMULATED, simulated
 
 SAMPLES = {"GPT-4o": 800, "The best of ten at 0.10 below": 30}
 

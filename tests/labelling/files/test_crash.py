@@ -3,13 +3,13 @@ import subprocess
 import time
 from contextlib import closing
 
-from benchmarks.synthetic import write_collection
-
 DOCUMENTS = 60_000
 
 
 def test_a_large_load_that_is_killed_is_completed_by_running_it_again(installation, tmp_path):
-    load = ("load", "shop", "documents", write_collection(tmp_path / "files", DOCUMENTS).documents)
+    documents = tmp_path / "documents.tsv"
+    documents.write_text("".join(f"d{n}\t{f'Tent {n} sleeps two. ' * 15}\n" for n in range(DOCUMENTS)))
+    load = ("load", "shop", "documents", documents)
     installation.run("create", "shop")
     with closing(sqlite3.connect(installation.home / "qrelgate.sqlite3")) as database:
 

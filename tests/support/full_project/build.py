@@ -8,8 +8,6 @@ from django.db import connection
 from django.db.models import Max, Model
 from django.utils import timezone
 
-from benchmarks.everything.data import PAIRS_A_QUERY, RESULTS, Data, Size
-from benchmarks.everything.names import FILES, JUDGE, MODEL, PASSWORD
 from calibration.actions.calibrate import run_calibration
 from calibration.actions.endpoints import save_endpoint
 from calibration.actions.judges import create_judge
@@ -43,6 +41,8 @@ from labelling.models.project import Project
 from labelling.models.query import Query
 from labelling.models.query_set import QuerySetKind
 from labelling.uploads import keep_upload
+from tests.support.full_project.data import PAIRS_A_QUERY, RESULTS, Data, Size
+from tests.support.full_project.names import FILES, JUDGE, MODEL, PASSWORD
 
 PRACTICE, LEFT_FOR_THE_JUDGE = 200, 200
 

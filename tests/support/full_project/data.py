@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from benchmarks.synthetic import Words
+from tests.support.made_up_words import Words
 
 PAIRS_A_QUERY, RESULTS = 50, 10
 LONG_EVERY, LONG_TIMES = 1000, 100

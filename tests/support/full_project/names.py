@@ -1,3 +1,5 @@
+"""The names and small files that the project, its requests and its commands share."""
+
 PROJECT = "bench"
 # The frozen judge, and a model at an endpoint that is never asked.
 JUDGE, MODEL = "overlap", "model"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from benchmarks.everything.names import FILES, JUDGE, PASSWORD
+from tests.support.full_project.names import FILES, JUDGE, PASSWORD
 
 TWO = {"a": "run0", "b": "run1"}
 TOP_TEN = {"measure": "DCG", "k": 10}

@@ -1,7 +1,7 @@
 """A request for every route in the URL patterns. Reading needs no entry here; writing may need a body."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLPattern, URLResolver, get_resolver
 
-from benchmarks.everything.bodies import BODIES
-from benchmarks.everything.names import JUDGE, MODEL
 from evaluation.models.ranking_check import RankingCheck
 from evaluation.selectors.preferences import next_matchup
 from jobs.models.job import Job
@@ -24,6 +21,9 @@ from labelling.models.pair import Part
 from labelling.models.project import Project
 from labelling.selectors.given import outbox_owner
 from labelling.selectors.rubrics import stamp_of
+from tests.support.full_project.bodies import BODIES
+from tests.support.full_project.names import JUDGE, MODEL
+from tests.support.routes import all_routes
 
 ONLY_FOR_A_MODEL = ("lab/prompt/", "lab/messages/", "lab/examples/")
 VARIANTS = {
@@ -39,20 +39,6 @@ class Request:
     method: str
     path: str
     body: dict[str, Any]
-
-
-def all_routes(
-    patterns: Sequence[URLPattern | URLResolver] = (), prefix: str = "/"
-) -> Iterator[tuple[str, str, str]]:
-    """Each name, route and method. A page doesn't say which methods it takes, so it has GET and POST."""
-    for pattern in patterns or get_resolver().url_patterns:
-        if isinstance(pattern, URLResolver):
-            yield from all_routes(pattern.url_patterns, prefix + str(pattern.pattern))
-        else:
-            view = getattr(pattern.callback, "cls", None)
-            for method in ("get", "post", "put", "patch", "delete"):
-                if hasattr(view, method) if view else method in ("get", "post"):
-                    yield str(pattern.name), prefix + str(pattern.pattern), method
 
 
 def requests_for(project: Project) -> Iterator[Request]:
