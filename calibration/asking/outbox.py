@@ -20,7 +20,7 @@ from calibration.selectors.questions import Item, items_of
 from jobs.models.chunk import Chunk
 from jobs.work import Work
 from labelling.actions.bulk import insert_rows
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Outbox:
     def take(self, pair_ids: list[int], chunk: Chunk | None = None) -> list[Order]:
         """What must be asked: not pairs that have their label, a cached reply, or the same text under way."""
         fingerprint = self._freeze.fingerprint
-        labels = self._freeze.labels.filter(pair__in=among(pl.Series(pair_ids)))
+        labels = self._freeze.labels.filter(pair__in=long_list(pl.Series(pair_ids)))
         revisions: dict[int | None, int] = dict(labels.values_list("pair", "revision"))
         items = items_of(fingerprint.judge, fingerprint.parts, pair_ids)
         items = [item for item in items if revisions.get(item.pair) != item.revision]
@@ -89,7 +89,7 @@ class Outbox:
 
     def _trusted(self, keys: list[str]) -> dict[str, tuple[int, int | None]]:
         """Each key's first reply and grade, among those that a check has covered or this watch's will."""
-        replies = self._freeze.fingerprint.replies.filter(key__in=among(pl.Series(keys, dtype=pl.String)))
+        replies = self._freeze.fingerprint.replies.filter(key__in=long_list(pl.Series(keys, dtype=pl.String)))
         rows = replies.filter(Q(watch=None) | Q(watch=self._watch), grade__isnull=False)
         return {
             key: (pk, grade)

@@ -6,7 +6,7 @@ from django.urls import path
 from calibration.selectors.confusions import people_confusions
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
-from labelling.selectors.cases import cases_of
+from labelling.selectors.cases import pair_details
 from labelling.selectors.withheld import withheld_pairs
 
 PAIRS_A_PAGE = 10
@@ -23,7 +23,7 @@ def confusions(request: ProjectRequest, project: Project) -> HttpResponse:
     if found.grades:
         key = request.GET["grades"] if request.GET.get("grades") in rows else next(iter(rows))
         page = Paginator(rows[key]["two"].pairs, PAIRS_A_PAGE).get_page(request.GET.get("page"))
-        context |= {"chosen": rows[key], "page": page, "cases": cases_of(project, list(page))}
+        context |= {"chosen": rows[key], "page": page, "cases": pair_details(project, list(page))}
     return render(request, "calibration/confusions.html", context)
 
 

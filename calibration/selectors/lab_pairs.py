@@ -12,7 +12,7 @@ from labelling.models.label import Label
 from labelling.models.pair import Pair, Part
 from labelling.models.project import Project
 from labelling.models.queue import Reason
-from labelling.selectors.cases import Case, cases_of
+from labelling.selectors.cases import PairDetail, pair_details
 from labelling.selectors.gold import failing_member_ids
 from labelling.selectors.gold_candidates import practice_pairs
 from labelling.selectors.queue import queue_progress
@@ -20,7 +20,7 @@ from labelling.selectors.queue import queue_progress
 
 @dataclass(frozen=True)
 class LabPair:
-    case: Case
+    case: PairDetail
     # Without those of annotators who fail the gold checks, as in a calibration.
     labels: list[Label]
 
@@ -67,7 +67,7 @@ def lab_pairs(project: Project, *, sample: bool = False) -> list[LabPair]:
     failing = failing_member_ids(project)
     return [
         LabPair(case, [label for label in case.labels if label.member_id not in failing])
-        for case in cases_of(
+        for case in pair_details(
             project, list(pairs_for_lab(project, sample=sample).values_list("pk", flat=True))
         )
     ]

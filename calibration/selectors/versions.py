@@ -11,7 +11,7 @@ from calibration.stats.rules import GradedPair
 from core.errors import Refused
 
 if TYPE_CHECKING:
-    from labelling.stats.bounds import Estimate
+    from labelling.stats.bounds import KappaEstimate
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def require_changes(lab: Lab, later: Tryout, since: int | None) -> Changes:
     raise Refused("Two versions must have been tried on these pairs before any can have changed.")
 
 
-def _kappa(estimate: "Estimate | None") -> Kappa | None:
+def _kappa(estimate: "KappaEstimate | None") -> Kappa | None:
     return Kappa(float(estimate.value), estimate.kappa_interval()) if estimate else None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.stats.kappas import Kappas, measure_pairs
 from calibration.stats.rules import LOOKS, Decision, GradedPair, Thresholds
 from calibration.stats.sentences import Finding, explain
-from labelling.stats.bounds import Estimate
+from labelling.stats.bounds import KappaEstimate
 
 __all__ = [
     "LOOKS",
@@ -99,7 +99,7 @@ def significantly_worse(
         missed = kappas.disputed / kappas.n
         influence = (missed - np.array([0.0, 1.0])) / kappas.n
         counts = np.array([kappas.n - kappas.disputed, kappas.disputed], dtype=np.float64)
-        difference = Estimate(-missed, influence, influence, counts)
+        difference = KappaEstimate(-missed, influence, influence, counts)
     return difference.upper(_z(RISK_OF_AN_ONLY_LOOK)) < -thresholds.margin
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.stats.rules import GradedPair
-from labelling.stats.bounds import Estimate
+from labelling.stats.bounds import KappaEstimate
 from labelling.stats.labels import Floats, Integers, Labels, distances, shares
 from labelling.stats.team import beyond_chance, disagreement_with_others, sum_rows
 
@@ -27,16 +27,16 @@ class Kappas:
     n: int
     unanswered: int
     disputed: int
-    people: Estimate | None
-    judge: Estimate | None
+    people: KappaEstimate | None
+    judge: KappaEstimate | None
 
     @property
-    def difference(self) -> Estimate | None:
+    def difference(self) -> KappaEstimate | None:
         people, judge = self.people, self.judge
         if people is None or judge is None:
             return None
         unanimous = np.diag(people.possible)[:, None]
-        return Estimate(
+        return KappaEstimate(
             judge.value - people.value, judge.influence - people.influence, judge.possible - unanimous
         )
 
@@ -64,7 +64,7 @@ def measure(people: Labels, judge: Integers) -> Kappas:
     return Kappas(judge.size, unanswered, disputed, _among(people), _against(people, judge))
 
 
-def _among(people: Labels) -> Estimate | None:
+def _among(people: Labels) -> KappaEstimate | None:
     observed, by_grade = disagreement_with_others(people)
     counts = people.tally(people.rater)
     own = shares(counts)[people.rater]
@@ -77,7 +77,7 @@ def _among(people: Labels) -> Estimate | None:
     return _kappa(people, observed, chance, (overall, overall), (overlap * (overlap - 1)).mean())
 
 
-def _against(people: Labels, judge: Integers) -> Estimate | None:
+def _against(people: Labels, judge: Integers) -> KappaEstimate | None:
     distance, rater, grade = distances(people.grades), people.rater, people.grade
     counts = people.tally(rater)
     from_person = shares(counts) @ distance
@@ -95,7 +95,7 @@ def _against(people: Labels, judge: Integers) -> Estimate | None:
 
 def _kappa(
     people: Labels, observed: Floats, chance: Floats, overall: tuple[Floats, Floats], comparisons: float
-) -> Estimate | None:
+) -> KappaEstimate | None:
     """`observed` and `chance` are what each label adds to the sums. A typical pair makes `comparisons`."""
     kappa = beyond_chance(observed.sum(), chance.sum())
     if kappa is None:
@@ -103,4 +103,6 @@ def _kappa(
     influence = np.bincount(people.pair, (1 - kappa) * chance - observed) / chance.sum()
     distance, (rows, columns) = distances(people.grades), overall
     added_chance = np.add.outer(distance @ columns, distance @ rows) - rows @ distance @ columns
-    return Estimate(kappa, influence, comparisons * ((1 - kappa) * added_chance - distance) / chance.sum())
+    return KappaEstimate(
+        kappa, influence, comparisons * ((1 - kappa) * added_chance - distance) / chance.sum()
+    )

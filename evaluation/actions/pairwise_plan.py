@@ -20,7 +20,7 @@ from evaluation.selectors.evaluations import named_runs
 from labelling.display import shown_fields
 from labelling.models.project import Project
 from labelling.models.run import Run
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 
 ESTIMATED_FROM = 500
 
@@ -30,7 +30,7 @@ class ProjectCache:
     project: Project
 
     def get(self, keys: Sequence[str]) -> dict[str, PairwiseVerdict]:
-        replies = self.project.pairwise_replies.filter(key__in=among(pl.Series(keys, dtype=pl.String)))
+        replies = self.project.pairwise_replies.filter(key__in=long_list(pl.Series(keys, dtype=pl.String)))
         return {reply.key: PairwiseVerdict(reply.winner, reply.reason) for reply in replies}
 
     def put(self, verdicts: Mapping[str, PairwiseVerdict]) -> None:
@@ -69,7 +69,7 @@ def plan_in_project(
     only: Sequence[str] | None = None,
 ) -> Plan:
     """`only` names the queries to compare, where that is not all."""
-    keys = None if only is None else among(pl.Series(only, dtype=pl.String))
+    keys = None if only is None else long_list(pl.Series(only, dtype=pl.String))
     chosen, runs = choose_judge(judge, operator=operator), runs_that_meet(project, twos)
     rankings = {}
     for name, run in runs.items():
@@ -80,7 +80,9 @@ def plan_in_project(
     asked = project.queries.filter(key__in=keys) if keys else project.queries.all()
     texts = asked.values_list("key", "text", "description", "narrative")
     queries = {key: Query(*words) for key, *words in texts}
-    documents = project.documents.filter(key__in=among(pl.Series(documents_in(rankings), dtype=pl.String)))
+    documents = project.documents.filter(
+        key__in=long_list(pl.Series(documents_in(rankings), dtype=pl.String))
+    )
     results = {
         d.key: Result(d.key, shown_fields(project.shown_fields, d.fields)) for d in documents.iterator()
     }

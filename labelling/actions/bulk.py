@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 from django.db import connection, models, transaction
 
-from labelling.actions.pacing import paced
-from labelling.actions.planner import inform_planner
-from labelling.selectors.among import among
+from labelling.actions.pacing import write_batches
+from labelling.actions.planner import analyze_if_stale
+from labelling.selectors.among import long_list
 
 # A larger load is many transactions. Running it again completes it.
 ONE_TRANSACTION_ROWS = 20_000
@@ -17,7 +17,7 @@ STATEMENT_VALUES = 2000
 
 
 def batches(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    return (frame[part] for part in paced(frame.height))
+    return (frame[part] for part in write_batches(frame.height))
 
 
 def atomic_if_small(rows: int) -> AbstractContextManager[None]:
@@ -46,7 +46,9 @@ def insert_rows(model: type[models.Model], frame: pl.DataFrame, **same: object) 
                     f"{start}{','.join([row] * (len(part) // len(names)))} ON CONFLICT DO NOTHING", part
                 )
     if frame.height:
-        inform_planner(model._default_manager.filter(**{k: v for k, v in same.items() if k.endswith("_id")}))
+        analyze_if_stale(
+            model._default_manager.filter(**{k: v for k, v in same.items() if k.endswith("_id")})
+        )
 
 
 def update_column(model: type[models.Model], frame: pl.DataFrame, name: str) -> None:
@@ -54,4 +56,4 @@ def update_column(model: type[models.Model], frame: pl.DataFrame, name: str) -> 
     for batch in batches(frame.sort(name, "id")):
         with transaction.atomic():
             for (value,), rows in batch.group_by(name):
-                model._default_manager.filter(pk__in=among(rows["id"])).update(**{name: value})
+                model._default_manager.filter(pk__in=long_list(rows["id"])).update(**{name: value})

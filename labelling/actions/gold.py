@@ -7,8 +7,8 @@ from labelling.models.gold import Gold
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.queue import Reason
-from labelling.queue.standing import review_standing, text_digest
-from labelling.queue.turn import take_turn
+from labelling.queue.standing import text_digest, update_failing_members
+from labelling.queue.turn import lock_queue
 from labelling.selectors.gold_candidates import known_grades, practice_pairs, spare_practice_ids
 
 TRAINING_PAIRS = 6
@@ -17,16 +17,16 @@ PAIRS_TO_AGREE_ON = 60
 
 def make_gold(*, project: Project) -> list[Gold]:
     """Turns the practice set's rulings and agreed labels into a training round, and the rest into checks."""
-    with take_turn(project.pk) as turn:
+    with lock_queue(project.pk) as queue:
         grades = known_grades(project)
         if not grades:
             raise Refused("No spare practice pair has a ruling, or the same grade from two people.")
-        trained = Gold.objects.filter(rubric=turn.rubric, training=True).exists()
+        trained = Gold.objects.filter(rubric=queue.rubric, training=True).exists()
         # A second round would interrupt people who have done the first.
         training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
         return Gold.objects.bulk_create(
             Gold(
-                rubric_id=turn.rubric,
+                rubric_id=queue.rubric,
                 pair=pair,
                 grade=grades[pair.pk],
                 training=pair.pk in training,
@@ -39,7 +39,7 @@ def make_gold(*, project: Project) -> list[Gold]:
 def set_gold(
     *, project: Project, pair_id: int, grade: int, training: bool = False, explanation: str = ""
 ) -> Gold:
-    with take_turn(project.pk) as turn:
+    with lock_queue(project.pk) as queue:
         rubric, pair = project.rubric, practice_pairs(project).filter(pk=pair_id).first()
         if pair is None:
             raise BadInput(f"Pair {pair_id} is not in the practice set, where all gold comes from.")
@@ -51,15 +51,15 @@ def set_gold(
             "digest": text_digest(pair),
         }
         gold, _ = Gold.objects.update_or_create(rubric=rubric, pair=pair, defaults=known)
-        review_standing(turn, project)
+        update_failing_members(queue, project)
         return gold
 
 
 def remove_gold(*, project: Project, pair_id: int) -> None:
     """Answers to it stay as labels, and stop counting for or against anyone."""
-    with take_turn(project.pk) as turn:
-        Gold.objects.filter(rubric=turn.rubric, pair__pk=pair_id).delete()
-        review_standing(turn, project)
+    with lock_queue(project.pk) as queue:
+        Gold.objects.filter(rubric=queue.rubric, pair__pk=pair_id).delete()
+        update_failing_members(queue, project)
 
 
 def request_practice_labels(*, project: Project) -> int:

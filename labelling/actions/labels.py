@@ -7,8 +7,8 @@ from labelling.models.pair import Pair
 from labelling.models.reservation import State
 from labelling.models.rubric import Rubric
 from labelling.queue.holds import REVISION, set_state
-from labelling.queue.standing import review_standing
-from labelling.queue.turn import Turn, take_turn
+from labelling.queue.standing import update_failing_members
+from labelling.queue.turn import LockedQueue, lock_queue
 
 MAX_COMMENT = 2000
 RUBRIC = "SELECT * FROM labelling_rubric WHERE project_id = %s AND version = %s"
@@ -36,14 +36,14 @@ def submit_label(
     A grade of None is "can't tell", and a comment of None keeps the one that is there. `rubric_version`
     and the document's `revision` say what was on screen.
     """
-    with take_turn(member.project_id) as turn:
-        rubric = _rubric_for(turn, rubric_version, grade)
-        if trained := turn.run(TRAINED_ON, member=member.pk, pair=pair.pk):
+    with lock_queue(member.project_id) as queue:
+        rubric = _rubric_for(queue, rubric_version, grade)
+        if trained := queue.run(TRAINED_ON, member=member.pk, pair=pair.pk):
             if trained != [(State.ANSWERED,)]:
                 member.reservations.filter(pair=pair).update(training_grade=grade)
-                set_state(turn, member.pk, pair.pk, State.ANSWERED)
+                set_state(queue, member.pk, pair.pk, State.ANSWERED)
             return None
-        earlier = _labels_given(turn, member, pair)
+        earlier = _labels_given(queue, member, pair)
         if copies := [label for label in earlier if key and label.key == key]:
             return copies[0]
         label = Label(
@@ -51,7 +51,7 @@ def submit_label(
         )
         current = next((old for old in earlier if old.rubric_id == rubric.pk and not old.ended_at), None)
         label.comment = current.comment if current and comment is None else comment or ""
-        if revision is not None and turn.run(CURRENT_REVISION, pair=pair.pk) != [(revision,)]:
+        if revision is not None and queue.run(CURRENT_REVISION, pair=pair.pk) != [(revision,)]:
             _end(label, Ending.STALE)
         elif current and (current.grade, current.comment) == (grade, label.comment):
             label = current
@@ -59,21 +59,21 @@ def submit_label(
             if current:
                 _end(current, Ending.CHANGED)
             label.save()
-        if set_state(turn, member.pk, pair.pk, State.ANSWERED):
-            review_standing(turn, member.project, member.pk)
+        if set_state(queue, member.pk, pair.pk, State.ANSWERED):
+            update_failing_members(queue, member.project, member.pk)
         return label
 
 
 def undo_label(*, member: Member, pair: Pair, key: str = "") -> None:
     """Ends the member's label, or only the one sent with this key, and reserves the pair for them again."""
-    with take_turn(member.project_id) as turn:
-        current = [label for label in _labels_given(turn, member, pair) if not label.ended_at]
+    with lock_queue(member.project_id) as queue:
+        current = [label for label in _labels_given(queue, member, pair) if not label.ended_at]
         undone = [label for label in current if key in ("", label.key)][-1:]
         for label in undone:
             _end(label, Ending.UNDONE)
         skipped = member.reservations.filter(pair=pair, state=State.SKIPPED)
-        if (undone or skipped.exists()) and set_state(turn, member.pk, pair.pk, State.HELD):
-            review_standing(turn, member.project, member.pk)
+        if (undone or skipped.exists()) and set_state(queue, member.pk, pair.pk, State.HELD):
+            update_failing_members(queue, member.project, member.pk)
 
 
 def check_grade(rubric: Rubric, grade: int | None) -> None:
@@ -81,16 +81,16 @@ def check_grade(rubric: Rubric, grade: int | None) -> None:
         raise BadInput(f"Grade {grade} is off the scale, which runs from 0 to {rubric.scale[-1]}.")
 
 
-def _rubric_for(turn: Turn, version: int | None, grade: int | None) -> Rubric:
-    rubric = next(iter(Rubric.objects.raw(RUBRIC, [turn.project, version or turn.rubric_version])), None)
+def _rubric_for(queue: LockedQueue, version: int | None, grade: int | None) -> Rubric:
+    rubric = next(iter(Rubric.objects.raw(RUBRIC, [queue.project, version or queue.rubric_version])), None)
     if rubric is None:
         raise BadInput(f"The rubric has no version {version}.")
     check_grade(rubric, grade)
     return rubric
 
 
-def _labels_given(turn: Turn, member: Member, pair: Pair) -> list[Label]:
-    ids = [pk for (pk,) in turn.run(EARLIER, member=member.pk, pair=pair.pk)]
+def _labels_given(queue: LockedQueue, member: Member, pair: Pair) -> list[Label]:
+    ids = [pk for (pk,) in queue.run(EARLIER, member=member.pk, pair=pair.pk)]
     return list(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
 
 

@@ -16,7 +16,7 @@ SECONDS_BETWEEN_PAUSES = 0.5
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.015, 0.11
 
 
-def paced(rows: int) -> Iterator[slice]:
+def write_batches(rows: int) -> Iterator[slice]:
     """Batches of so many rows. The caller makes each a transaction."""
     has_one_writer = connection.vendor == "sqlite" and not connection.in_atomic_block
     start, paused = 0, time.monotonic()

@@ -15,7 +15,7 @@ FEW_ROWS, MANY_ROWS = 50, 1000
 TIMES_TOO_LOW = 10
 
 
-def inform_planner(rows: QuerySet[Any]) -> None:
+def analyze_if_stale(rows: QuerySet[Any]) -> None:
     """After a bulk write: analyses the table if the planner expects far too few of these rows."""
     if connection.vendor != "postgresql":
         return

@@ -3,13 +3,13 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from core.errors import BadInput, Refused
-from labelling.actions.pacing import paced
-from labelling.actions.planner import inform_planner
+from labelling.actions.pacing import write_batches
+from labelling.actions.planner import analyze_if_stale
 from labelling.models.project import Project
 from labelling.models.queue import MAX_OVERLAP, LabelRequest, Queue, Reason
 from labelling.queue.requests import add_pool_requests, add_requests, clear_bookmarks, recount
-from labelling.queue.standing import drop_outdated_gold, review_standing
-from labelling.queue.turn import take_turn
+from labelling.queue.standing import drop_outdated_gold, update_failing_members
+from labelling.queue.turn import lock_queue
 
 # More pairs than this take longer to queue than a page may, or than an annotator should wait.
 AT_ONCE_PAIRS = 20_000
@@ -20,11 +20,11 @@ def request_labels(*, project: Project, pair_ids: Iterable[int], overlap: int, r
     """Asking again changes nothing, and never lowers a pair's overlap."""
     _check_overlap(overlap)
     pairs = list(pair_ids)
-    with take_turn(project.pk) as turn:
-        add_requests(turn, pairs, overlap=overlap, reason=reason)
-        inform_planner(project.label_requests.all())
-        recount(turn, pairs)
-        clear_bookmarks(turn)
+    with lock_queue(project.pk) as queue:
+        add_requests(queue, pairs, overlap=overlap, reason=reason)
+        analyze_if_stale(project.label_requests.all())
+        recount(queue, pairs)
+        clear_bookmarks(queue)
 
 
 def withdraw_requests(*, project: Project, reason: Reason) -> None:
@@ -32,10 +32,10 @@ def withdraw_requests(*, project: Project, reason: Reason) -> None:
     if reason == Reason.POOL:
         configure_queue(project=project, overlap=0)
     requests = LabelRequest.objects.filter(project=project, reason=reason)
-    for part in paced(requests.count()):
-        with take_turn(project.pk) as turn:
+    for part in write_batches(requests.count()):
+        with lock_queue(project.pk) as queue:
             # Another lead may have queued the pool again meanwhile.
-            if reason != Reason.POOL or not turn.overlap:
+            if reason != Reason.POOL or not queue.overlap:
                 LabelRequest.objects.filter(pk__in=requests.values("pk")[: part.stop - part.start]).delete()
 
 
@@ -44,7 +44,7 @@ def queue_pool(*, project: Project, overlap: int, on_progress: OnProgress | None
     _check_overlap(overlap)
     if not project.pairs.pooled().exists():
         raise Refused("The pool is empty, so there is nothing to queue. Load runs and pool them first.")
-    with take_turn(project.pk) if project.pool_size <= AT_ONCE_PAIRS else nullcontext():
+    with lock_queue(project.pk) if project.pool_size <= AT_ONCE_PAIRS else nullcontext():
         configure_queue(project=project, overlap=overlap)
         refresh_queue(project=project, on_progress=on_progress)
 
@@ -53,9 +53,9 @@ def refresh_queue(
     *, project: Project, pair_ids: Iterable[int] | None = None, on_progress: OnProgress | None = None
 ) -> None:
     """Brings the queue up to date after a change to the pool, labels, documents, rubric or members."""
-    with take_turn(project.pk) as first:
+    with lock_queue(project.pk) as first:
         drop_outdated_gold(first)
-        review_standing(first, project)
+        update_failing_members(first, project)
         clear_bookmarks(first)
     if pair_ids is None:
         rows = (
@@ -63,21 +63,21 @@ def refresh_queue(
         )
         pair_ids = (pk for (pk,) in rows.iterator())
     pairs = sorted(pair_ids)
-    for part in paced(len(pairs)):
-        with take_turn(project.pk) as turn:
-            if turn.overlap:
-                add_pool_requests(turn, pairs[part])
-                inform_planner(project.label_requests.all())
-            # Pairs that come back all count as of one turn, which keeps them in order of rank.
-            recount(replace(turn, turn=first.turn), pairs[part])
-            clear_bookmarks(turn)
+    for part in write_batches(len(pairs)):
+        with lock_queue(project.pk) as queue:
+            if queue.overlap:
+                add_pool_requests(queue, pairs[part])
+                analyze_if_stale(project.label_requests.all())
+            # Reopened requests all get the same version, which keeps them in order of rank.
+            recount(replace(queue, version=first.version), pairs[part])
+            clear_bookmarks(queue)
         if on_progress:
             on_progress(part.stop, len(pairs))
 
 
 def configure_queue(*, project: Project, **settings: int) -> None:
     """Takes `reservation_minutes` and `check_every`. An `overlap` holds from the next refresh."""
-    with take_turn(project.pk):
+    with lock_queue(project.pk):
         Queue.objects.filter(project=project).update(**settings)
 
 

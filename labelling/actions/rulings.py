@@ -11,41 +11,41 @@ from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
 from labelling.rubric_text import check_rubric
-from labelling.selectors.cases import Case, cases_of
+from labelling.selectors.cases import PairDetail, pair_details
 from labelling.selectors.rubrics import draft_examples, text_of, with_examples
 from labelling.selectors.withheld import WHY_WITHHELD
 
 EXAMPLE_LENGTH = 400
 
 
-def _locked_case(project: Project, pair: Pair) -> Case:
+def _locked_detail(project: Project, pair: Pair) -> PairDetail:
     """The project's lock is the one that drawing a sample and saving the rubric take."""
     project.locked()
-    [case] = cases_of(project, [pair.pk])
-    if case.withheld:
+    [detail] = pair_details(project, [pair.pk])
+    if detail.withheld:
         raise Refused(WHY_WITHHELD)
-    return case
+    return detail
 
 
 @transaction.atomic
 def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
     """Gives the pair its grade in the qrels. The labels stay as they are, and the gate goes by them alone."""
-    case, rubric = _locked_case(member.project, pair), member.project.rubric
+    detail, rubric = _locked_detail(member.project, pair), member.project.rubric
     if not member.is_lead or member.removed_at or member.set_aside_at:
         raise Refused(f"Only a lead whose labels count can rule, and {member} is not one.")
     if grade not in rubric.scale:
         raise BadInput(f"A grade is from 0 to {rubric.scale[-1]}.")
-    if case.ruling and (case.ruling.grade, case.ruling.rubric) == (grade, rubric):
-        return case.ruling
+    if detail.ruling and (detail.ruling.grade, detail.ruling.rubric) == (grade, rubric):
+        return detail.ruling
     pair.rulings.filter(ended_at=None).update(ended_at=timezone.now(), ending=Ending.CHANGED)
     ruling = pair.rulings.create(member=member, rubric=rubric, grade=grade)
-    DraftExample.objects.filter(ruling=case.ruling).update(ruling=ruling)
+    DraftExample.objects.filter(ruling=detail.ruling).update(ruling=ruling)
     return ruling
 
 
 @transaction.atomic
 def withdraw_ruling(*, member: Member, pair: Pair) -> None:
-    _locked_case(member.project, pair)
+    _locked_detail(member.project, pair)
     ended = {"ended_at": timezone.now(), "ending": Ending.UNDONE, "withdrawn_by": member}
     pair.rulings.filter(ended_at=None).update(**ended)
 
@@ -53,19 +53,19 @@ def withdraw_ruling(*, member: Member, pair: Pair) -> None:
 @transaction.atomic
 def make_example(*, project: Project, pair: Pair) -> DraftExample:
     """Adds a ruled pair to the next rubric version's draft. Until that is saved, a sample may draw it."""
-    case, rubric = _locked_case(project, pair), project.rubric
-    if case.is_sealed:
+    detail, rubric = _locked_detail(project, pair), project.rubric
+    if detail.is_sealed:
         raise Refused("This pair is in the sealed sample, and judges see examples, so it can't be one.")
-    if case.pair.gold.filter(rubric=rubric, training=False).exists():
+    if detail.pair.gold.filter(rubric=rubric, training=False).exists():
         raise Refused("This pair is a gold check, and as an example it would give its grade away.")
-    if case.ruling is None:
+    if detail.ruling is None:
         raise Refused("Rule on this pair first: its ruling is the example's grade.")
-    if not (case.pair.query.text and case.excerpt()):
+    if not (detail.pair.query.text and detail.excerpt()):
         raise Refused("An example needs the text of its query and its document. Load them first.")
-    text = f"For “{' '.join(case.pair.query.text.split())}”: {case.excerpt(EXAMPLE_LENGTH)}"
-    if text in rubric.grades[case.ruling.grade]["example"]:
+    text = f"For “{' '.join(detail.pair.query.text.split())}”: {detail.excerpt(EXAMPLE_LENGTH)}"
+    if text in rubric.grades[detail.ruling.grade]["example"]:
         raise Refused("This pair is already an example in the rubric.")
-    example, _ = DraftExample.objects.get_or_create(ruling=case.ruling, defaults={"text": text})
+    example, _ = DraftExample.objects.get_or_create(ruling=detail.ruling, defaults={"text": text})
     # A draft too long for the rubric could never be saved.
     check_rubric(asdict(with_examples(text_of(rubric), draft_examples(project))))
     return example

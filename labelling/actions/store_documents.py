@@ -13,7 +13,7 @@ from labelling.models.document import Document
 from labelling.models.label import Ending, Label
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 
 STORED = {"document": pl.String, "id": pl.Int64, "body": pl.String}
 
@@ -33,7 +33,7 @@ def store_documents(*, project: Project, frame: pl.DataFrame, replace: bool = Tr
     stored = StoredDocuments()
     shown = {field["name"] for field in project.shown_fields}
     for batch in batches(frame.select("document", "fields").unique("document").sort("document")):
-        rows = project.documents.filter(key__in=among(batch["document"])).values_list("key", "pk", "body")
+        rows = project.documents.filter(key__in=long_list(batch["document"])).values_list("key", "pk", "body")
         batch = batch.join(
             pl.DataFrame(list(rows), STORED, orient="row"), "document", "left", maintain_order="left"
         )

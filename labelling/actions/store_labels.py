@@ -10,7 +10,7 @@ from labelling.actions.queue import refresh_queue
 from labelling.actions.store_pairs import with_pairs
 from labelling.models.label import Ending, Label, Origin
 from labelling.models.project import Project
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 from labelling.steps import OnStep, unwatched
 
 KEY = ["pair_id", "member_id"]
@@ -39,13 +39,13 @@ def store_labels(*, project: Project, frame: pl.DataFrame, on_step: OnStep = unw
         on_step("Storing the labels", done, labels.height)
         done += batch.height
         now = timezone.now()
-        earlier = Label.objects.filter(pair__in=among(batch["pair_id"].unique()))
+        earlier = Label.objects.filter(pair__in=long_list(batch["pair_id"].unique()))
         batch = _with_history(batch, earlier, rubric.pk).filter(~pl.col("stands"))
         fresh = batch.filter(~pl.col("loaded"))
         replaced = fresh["id"].drop_nulls()
         if fresh.height:
             with transaction.atomic():
-                Label.objects.current().filter(pk__in=among(replaced)).update(
+                Label.objects.current().filter(pk__in=long_list(replaced)).update(
                     ended_at=now, ending=Ending.CHANGED
                 )
                 created = connection.ops.adapt_datetimefield_value(now)

@@ -10,7 +10,7 @@ from labelling.models.document import Document
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.query import Query
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 from labelling.selectors.frames import frame_of
 from labelling.selectors.keys import with_ids
 from labelling.steps import OnStep, unwatched
@@ -32,7 +32,7 @@ def with_pairs(project: Project, frame: pl.DataFrame, on_step: OnStep = unwatche
     insert_rows(Query, queries, project_id=project.pk, text="", tags="[]")
     insert_rows(Document, documents, project_id=project.pk)
     frame = with_ids(with_ids(frame, project.queries.all(), "query"), project.documents.all(), "document")
-    rows = Pair.objects.filter(query__in=among(frame["query_id"].unique()))
+    rows = Pair.objects.filter(query__in=long_list(frame["query_id"].unique()))
     columns = {"pair_id": ("pk", pl.Int64)} | {name: (name, pl.Int64) for name in PAIR_IDS}
     known = frame_of(rows, **columns)
     new = (

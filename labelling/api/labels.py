@@ -12,7 +12,7 @@ from labelling.actions.labels import MAX_COMMENT, submit_label, undo_label
 from labelling.api.base import MemberView
 from labelling.api.next import MAX_ID, OwnPairSerializer
 from labelling.models.label import Label
-from labelling.selectors.given import given_pairs, last_shown, own_pair
+from labelling.selectors.given import assigned_pairs, last_shown, own_pair
 
 
 class NewLabelSerializer(OwnPairSerializer):
@@ -93,7 +93,7 @@ class LabelsView(MemberView):
         given = self.valid(NewLabelSerializer)
         pair = own_pair(self.member, given.pop("pair"))
         label = submit_label(member=self.member, pair=pair, **last_shown(self.member, pair.pk) | given)
-        feedback = None if label else given_pairs(self.member, [pair.pk])[0].feedback
+        feedback = None if label else assigned_pairs(self.member, [pair.pk])[0].feedback
         return Response({"pair": pair.pk, "grade": given["grade"], "feedback": feedback}, status=201)
 
     def _labels(

@@ -12,7 +12,7 @@ from labelling.actions.accounts import reset_member_link
 from labelling.actions.members import MAX_NAME, change_role, invite, remove_member
 from labelling.api.base import LeadView
 from labelling.models.member import Member, Role
-from labelling.selectors.members import members_of, standing
+from labelling.selectors.members import account_status, members_of
 
 
 class MemberSerializer(serializers.ModelSerializer[Member]):
@@ -25,7 +25,7 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
         fields = ["id", "name", "role", "standing", "simulated", "set_aside_at"]
 
     def get_standing(self, member: Member) -> str:
-        return standing(member)
+        return account_status(member)
 
 
 class InviteSerializer(serializers.Serializer[Any]):

@@ -18,7 +18,7 @@ from labelling.api.labels import FeedbackSerializer, NewLabelSerializer
 from labelling.api.next import MAX_ID, GivenQuerySerializer
 from labelling.models.label import Origin
 from labelling.queue.turn import newest_rubric
-from labelling.selectors.given import GivenPair, given_pairs, outbox_owner, own_pair
+from labelling.selectors.given import AssignedPair, assigned_pairs, outbox_owner, own_pair
 from labelling.selectors.queue import own_progress
 
 MAX_ANSWERS = 100
@@ -85,7 +85,7 @@ class OutboxView(MemberView):
         else:
             order = []
             leave_queue(member=self.member, keep=given["have"])
-        pairs = given_pairs(self.member, [pair for pair in order if pair not in given["have"]])
+        pairs = assigned_pairs(self.member, [pair for pair in order if pair not in given["have"]])
         _, version = newest_rubric(self.project.pk)
         return Response(
             {"order": order, "pairs": list(map(_shown, pairs)), "refused": refused, "rubric_version": version}
@@ -107,7 +107,7 @@ class OwnProgressView(MemberView):
         return Response(OwnProgressSerializer(own_progress(self.member)).data)
 
 
-def _shown(pair: GivenPair) -> dict[str, Any]:
+def _shown(pair: AssignedPair) -> dict[str, Any]:
     html = render_to_string("labelling/_document.html", {"fields": pair.shown})
     return {
         "pair": pair.pk,

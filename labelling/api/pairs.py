@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from labelling.api.base import LeadView
-from labelling.selectors.cases import Case, case_or_404, cases_of
+from labelling.selectors.cases import PairDetail, pair_detail_or_404, pair_details
 from labelling.selectors.disagreements import disagreements
 from labelling.selectors.history import history_of
 from labelling.selectors.pool_search import CURSOR, LABELS, PARTS, UNRANKED, Filters, search_pool
@@ -36,8 +36,8 @@ class CaseSerializer(serializers.Serializer[Any]):
     gap = serializers.IntegerField(help_text="The highest grade less the lowest.")
     ruling = GivenGradeSerializer(allow_null=True)
 
-    def get_part(self, case: Case) -> str:
-        return case.pair.get_part_display().lower()
+    def get_part(self, detail: PairDetail) -> str:
+        return detail.pair.get_part_display().lower()
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
@@ -54,8 +54,8 @@ class CaseHistorySerializer(CaseSerializer):
     history = serializers.SerializerMethodField(help_text="Newest first.")
 
     @extend_schema_field(ChangeSerializer(many=True))
-    def get_history(self, case: Case) -> Any:
-        return ChangeSerializer(history_of(case), many=True).data
+    def get_history(self, detail: PairDetail) -> Any:
+        return ChangeSerializer(history_of(detail), many=True).data
 
 
 @extend_schema_serializer(many=False)
@@ -92,7 +92,9 @@ class OffsetSerializer(PageSizeSerializer):
 class CaseListView(LeadView):
     def page(self, pair_ids: list[int], parameter: str, following: str | int | None) -> Response:
         link = following and replace_query_param(self.request.build_absolute_uri(), parameter, following)
-        return Response(CasePageSerializer({"next": link, "results": cases_of(self.project, pair_ids)}).data)
+        return Response(
+            CasePageSerializer({"next": link, "results": pair_details(self.project, pair_ids)}).data
+        )
 
 
 class PairsView(CaseListView):
@@ -125,7 +127,7 @@ class DisagreementsView(CaseListView):
 class PairView(LeadView):
     @extend_schema(summary="Read a pair, with every change to its labels", responses=CaseHistorySerializer)
     def get(self, request: Request, project: str, pk: int) -> Response:
-        return Response(CaseHistorySerializer(case_or_404(self.project, pk)).data)
+        return Response(CaseHistorySerializer(pair_detail_or_404(self.project, pk)).data)
 
 
 urlpatterns = [

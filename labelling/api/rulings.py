@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from labelling.actions.rulings import drop_example, make_example, rule, withdraw_ruling
 from labelling.api.base import LeadView
 from labelling.models.example import DraftExample
-from labelling.selectors.cases import case_or_404
+from labelling.selectors.cases import pair_detail_or_404
 from labelling.selectors.rubrics import draft_examples
 
 
@@ -31,14 +31,14 @@ class RulingView(LeadView):
 
     @extend_schema(summary="Rule on a pair")
     def put(self, request: Request, project: str, pk: int) -> Response:
-        pair = case_or_404(self.project, pk).pair
+        pair = pair_detail_or_404(self.project, pk).pair
         return Response(
             RulingSerializer(rule(member=self.member, pair=pair, **self.valid(RulingSerializer))).data
         )
 
     @extend_schema(summary="Withdraw a pair's ruling")
     def delete(self, request: Request, project: str, pk: int) -> Response:
-        withdraw_ruling(member=self.member, pair=case_or_404(self.project, pk).pair)
+        withdraw_ruling(member=self.member, pair=pair_detail_or_404(self.project, pk).pair)
         return Response(status=204)
 
 
@@ -47,12 +47,12 @@ class ExampleView(LeadView):
 
     @extend_schema(summary="Make a ruled pair an example in the next rubric version", request=None)
     def put(self, request: Request, project: str, pk: int) -> Response:
-        example = make_example(project=self.project, pair=case_or_404(self.project, pk).pair)
+        example = make_example(project=self.project, pair=pair_detail_or_404(self.project, pk).pair)
         return Response(DraftExampleSerializer(example).data)
 
     @extend_schema(summary="Take a pair out of the draft's examples")
     def delete(self, request: Request, project: str, pk: int) -> Response:
-        drop_example(pair=case_or_404(self.project, pk).pair)
+        drop_example(pair=pair_detail_or_404(self.project, pk).pair)
         return Response(status=204)
 
 

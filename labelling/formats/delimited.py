@@ -9,7 +9,7 @@ import polars as pl
 from core.wording import counted
 from labelling.formats import limits
 from labelling.formats.columns import LINE, unnamed
-from labelling.formats.layout import SPACES, Dialect, column_names, find_dialect, find_header
+from labelling.formats.layout import SPACES, TableDialect, column_names, find_dialect, find_header
 from labelling.formats.lines import numbered_lines
 from labelling.formats.source import Source
 
@@ -42,7 +42,7 @@ def delimited_batches(source: Source, known: Collection[str], *, spaces: bool) -
         yield _spread(cells, names, source, dialect)
 
 
-def _unquoted(source: Source, dialect: Dialect, skip: int) -> Iterator[pl.DataFrame]:
+def _unquoted(source: Source, dialect: TableDialect, skip: int) -> Iterator[pl.DataFrame]:
     for first_line, block in source.blocks():
         lines = numbered_lines(first_line, block)
         lines = lines.filter(pl.col(LINE) > skip, pl.col("line").str.contains(r"\S"))
@@ -54,7 +54,7 @@ def _unquoted(source: Source, dialect: Dialect, skip: int) -> Iterator[pl.DataFr
         yield lines.select(LINE, cells=cells)
 
 
-def _quoted(source: Source, dialect: Dialect, skip: int, width: int) -> Iterator[pl.DataFrame]:
+def _quoted(source: Source, dialect: TableDialect, skip: int, width: int) -> Iterator[pl.DataFrame]:
     reader = csv.reader(source.lines(), delimiter=dialect.separator, skipinitialspace=True, strict=True)
     line, size = 1, 0
     lines: list[int] = []
@@ -88,7 +88,7 @@ def _batch(lines: list[int], cells: list[str], width: int) -> pl.DataFrame:
     return pl.DataFrame({LINE: pl.Series(lines, dtype=pl.UInt32), "cells": rows})
 
 
-def _spread(rows: pl.DataFrame, names: list[str], source: Source, dialect: Dialect) -> pl.DataFrame:
+def _spread(rows: pl.DataFrame, names: list[str], source: Source, dialect: TableDialect) -> pl.DataFrame:
     cells, width = pl.col("cells"), len(names)
     odd = rows.filter(cells.list.len() != width)
     odd = odd.filter((cells.list.len() < width) | cells.list.slice(width).list.join("").str.contains(r"\S"))
@@ -98,6 +98,6 @@ def _spread(rows: pl.DataFrame, names: list[str], source: Source, dialect: Diale
     return rows.select(LINE, *(cells.list.get(place).alias(name) for place, name in enumerate(names)))
 
 
-def _wrong_width(found: int, width: int, dialect: Dialect) -> str:
+def _wrong_width(found: int, width: int, dialect: TableDialect) -> str:
     separator = SEPARATOR_NAMES[dialect.separator]
     return f"Expected {counted(width, 'cell')} set apart by {separator}, and found {found}."

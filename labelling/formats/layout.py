@@ -18,7 +18,7 @@ QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
 @dataclass(frozen=True)
-class Dialect:
+class TableDialect:
     separator: str
     quoting: bool = False
 
@@ -32,25 +32,25 @@ class Dialect:
         return [line.rstrip("\n").split(separator) for line in islice(lines, SAMPLE_ROWS)]
 
 
-def find_dialect(head: str, suffix: str, *, spaces: bool) -> Dialect:
+def find_dialect(head: str, suffix: str, *, spaces: bool) -> TableDialect:
     """`spaces` says that the cells may be set apart by white space, as in TREC's runs and qrels."""
     lines = [line for line in islice(io.StringIO(head, newline=None), SAMPLE_ROWS) if line.strip()]
     trec_lines = sum(line.count("\t") != 2 and bool(TREC_LINE.fullmatch(line)) for line in lines)
     if spaces and suffix != ".csv" and trec_lines > len(lines) / 2:
-        return Dialect(SPACES)
-    tabs = Dialect("\t", quoting=_tabs_are_quoted(head))
-    fits = {dialect: _fit(dialect, head) for dialect in (tabs, *(Dialect(mark, True) for mark in ";,|"))}
+        return TableDialect(SPACES)
+    tabs = TableDialect("\t", quoting=_tabs_are_quoted(head))
+    fits = {dialect: _fit(dialect, head) for dialect in (tabs, *(TableDialect(mark, True) for mark in ";,|"))}
     # Prose is full of commas, and holds a tab only where one was meant.
     best = tabs if fits[tabs][0] > 0.5 else max(fits, key=fits.__getitem__)
     is_list = suffix == ".tsv" and not spaces and fits[best][0] < 1
     if fits[best][0] >= 0.5 and not is_list:
         return best
     if suffix == ".csv":
-        return best if fits[best][0] and best.separator != "|" else Dialect(",", True)
-    return Dialect(SPACES) if spaces else tabs
+        return best if fits[best][0] and best.separator != "|" else TableDialect(",", True)
+    return TableDialect(SPACES) if spaces else tabs
 
 
-def _fit(dialect: Dialect, head: str) -> tuple[float, int]:
+def _fit(dialect: TableDialect, head: str) -> tuple[float, int]:
     """The share of rows that have the commonest width above one, and that width."""
     widths = [len(row) for row in dialect.rows(head) if any(row)]
     commonest = Counter(width for width in widths if width > 1).most_common(1)
@@ -64,7 +64,7 @@ def _tabs_are_quoted(head: str) -> bool:
     return (
         head.startswith('"')
         or any('""' in cell[1:-1] or ("," in cell and "\r\n" in head) for cell in QUOTED_CELL.findall(head))
-        or _fit(Dialect("\t", True), head) > _fit(Dialect("\t"), head)
+        or _fit(TableDialect("\t", True), head) > _fit(TableDialect("\t"), head)
     )
 
 

@@ -19,18 +19,20 @@ class Reason(models.IntegerChoices):
 
 
 class Queue(models.Model):
+    """A project's queue settings. This row is locked while the queue changes."""
+
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="queue")
     # Labels wanted for each pair of the pool, also those pooled later. 0 while the pool isn't queued.
     overlap = models.PositiveSmallIntegerField(db_default=0)
     reservation_minutes = models.PositiveSmallIntegerField(default=10, db_default=10)
     # One pair in about this many is a gold check.
     check_every = models.PositiveSmallIntegerField(default=10, db_default=10)
-    # Counts the changes to the queue. Raising it is also the lock that orders them.
-    turn = models.BigIntegerField(db_default=0)
+    # Goes up with every change to the queue. Updating it is also what locks the queue.
+    version = models.BigIntegerField(db_default=0, db_column="turn")
 
 
 class LabelRequest(models.Model):
-    """One reason for wanting labels on one pair."""
+    """A request for so many labels on one pair, for one reason."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="label_requests", db_index=False)
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="label_requests", db_index=False)
@@ -39,16 +41,19 @@ class LabelRequest(models.Model):
     # The labels still wanted, and how many of those nobody has reserved.
     missing = models.SmallIntegerField()
     free = models.SmallIntegerField()
-    # The order of the queue, as `labelling.queue.picking` explains it.
-    lane = models.SmallIntegerField()
-    turn = models.BigIntegerField()
+    # The queue is ordered by the next three fields, lowest first.
+    # Each reason has two priorities: twice its number for a request that was reopened, else one more.
+    priority = models.SmallIntegerField(db_column="lane")
+    # The queue's version when the request last gained a free place, or 0 if it never has.
+    reopened_in = models.BigIntegerField(db_column="turn")
+    # Puts better ranks first, and keeps the pairs of one query together.
     place = models.BigIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pair", "reason"], name="one_request_a_reason")]
         indexes = [
             models.Index(
-                fields=["project", "lane", "turn", "place", "pair", "free"],
+                fields=["project", "priority", "reopened_in", "place", "pair", "free"],
                 condition=models.Q(free__gt=0),
                 name="request_in_order",
             ),

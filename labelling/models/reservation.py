@@ -52,13 +52,17 @@ class Reservation(models.Model):
         ]
 
 
-class Desk(models.Model):
-    """Where a member stands in the queue."""
+class MemberQueueState(models.Model):
+    """A member's position in the queue, and how they are doing on gold checks."""
 
-    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="desk")
-    # For each lane, the turn and place before which nothing is left for them.
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="queue_state")
+    # For each priority, the `reopened_in` and `place` before which no request is left for this member.
     bookmarks = models.JSONField(default=dict)
-    given = models.BigIntegerField(default=0)
-    # How many pairs they will have been given when the next gold check is due.
+    pairs_assigned = models.BigIntegerField(default=0, db_column="given")
+    # The next gold check is due when `pairs_assigned` reaches this.
     check_at = models.BigIntegerField(default=3)
+    # Whether they miss too many gold checks for their labels to fill a request.
     failing = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "labelling_desk"

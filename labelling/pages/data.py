@@ -13,7 +13,7 @@ from labelling.actions.runs import remove_run
 from labelling.formats.limits import POOL_DEPTH
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
-from labelling.selectors.loaded import holdings
+from labelling.selectors.loaded import loaded_counts
 
 USUAL_DEPTH = 10
 SHOWN = 5
@@ -44,7 +44,7 @@ def data(request: ProjectRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "form": form,
-        "has": holdings(project),
+        "has": loaded_counts(project),
         "runs": project.runs.all(),
         "queries": project.queries.exclude(text="").order_by("key")[:SHOWN],
         "documents": [

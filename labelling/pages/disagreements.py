@@ -12,7 +12,7 @@ from labelling.access import ProjectRequest, lead_page
 from labelling.actions.rulings import drop_example, make_example, rule, withdraw_ruling
 from labelling.models.project import Project
 from labelling.pages.forms import Form
-from labelling.selectors.cases import case_or_404, cases_of
+from labelling.selectors.cases import pair_detail_or_404, pair_details
 from labelling.selectors.disagreements import disagreements
 from labelling.selectors.rubrics import draft_examples
 
@@ -49,16 +49,16 @@ class Place:
 def queue(request: ProjectRequest, project: Project) -> HttpResponse:
     place = Place.read(request.GET)
     # Another lead may have ruled on some meanwhile.
-    cases = [case for case in cases_of(project, place.ahead) if case.gap and not case.ruling]
-    if not cases:
-        cases = cases_of(
+    details = [detail for detail in pair_details(project, place.ahead) if detail.gap and not detail.ruling]
+    if not details:
+        details = pair_details(
             project, [found.pair for found in disagreements(project, limit=BATCH, offset=place.skipped)]
         )
-    place = replace(place, ahead=[case.pair.pk for case in cases])
+    place = replace(place, ahead=[detail.pair.pk for detail in details])
     context = {
-        "case": cases[0] if cases else None,
-        "later": cases[1:6],
-        "last": next((case for case in cases_of(project, [place.last]) if case.ruling), None),
+        "detail": details[0] if details else None,
+        "later": details[1:6],
+        "last": next((detail for detail in pair_details(project, [place.last]) if detail.ruling), None),
         "place": place,
         "skip": replace(place, ahead=place.ahead[1:], skipped=place.skipped + 1),
         "rubric": project.rubric,
@@ -71,7 +71,7 @@ def queue(request: ProjectRequest, project: Project) -> HttpResponse:
 @require_POST
 def change_ruling(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     """Goes back to the disagreements if the address holds a place among them, else to the pair."""
-    pair, place = case_or_404(project, pk).pair, Place.read(request.GET)
+    pair, place = pair_detail_or_404(project, pk).pair, Place.read(request.GET)
     others = [other for other in place.ahead if other != pk]
     if "withdraw" in request.POST:
         withdraw_ruling(member=request.member, pair=pair)

@@ -16,7 +16,7 @@ from labelling.actions.members import MAX_NAME, change_role, invite, remove_memb
 from labelling.models.member import Role
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
-from labelling.selectors.members import members_of, standing
+from labelling.selectors.members import account_status, members_of
 
 
 class InviteForm(Form):
@@ -25,7 +25,7 @@ class InviteForm(Form):
 
 
 def _page(request: ProjectRequest, project: Project, form: InviteForm, **made: Any) -> HttpResponse:
-    rows = [(member, standing(member)) for member in members_of(project)]
+    rows = [(member, account_status(member)) for member in members_of(project)]
     if made:
         made["link"] = request.build_absolute_uri(made["link"])
         made["is_local"] = urlsplit(made["link"]).hostname in ("localhost", "127.0.0.1", "::1")

@@ -8,15 +8,23 @@ from django.urls import path
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import Form
-from labelling.selectors.cases import case_or_404, cases_of
+from labelling.selectors.cases import pair_detail_or_404, pair_details
 from labelling.selectors.history import history_of
-from labelling.selectors.pool_search import CURSOR, LABELS, PARTS, UNRANKED, Filters, Found, search_pool
+from labelling.selectors.pool_search import (
+    CURSOR,
+    LABELS,
+    PARTS,
+    UNRANKED,
+    Filters,
+    SearchResult,
+    search_pool,
+)
 from labelling.selectors.withheld import WHY_WITHHELD
 
 ROWS = 50
 
 
-def _number_among(label: str, anything: str, choices: Any) -> forms.Field:
+def _number_choice(label: str, anything: str, choices: Any) -> forms.Field:
     return forms.TypedChoiceField(
         label=label, choices=[("", anything), *choices], coerce=int, empty_value=None, required=False
     )
@@ -39,22 +47,22 @@ class FilterForm(Form):
     def __init__(self, data: QueryDict, project: Project) -> None:
         super().__init__(data)
         names = [(grade, f"{grade} {name}") for grade, name in enumerate(project.rubric.grade_names)]
-        self.fields["grade"] = _number_among("Grade", "Any", names)
-        self.fields["member"] = _number_among(
+        self.fields["grade"] = _number_choice("Grade", "Any", names)
+        self.fields["member"] = _number_choice(
             "By", "Anyone", [(m.pk, str(m)) for m in project.members.order_by("name")]
         )
 
 
 @lead_page
 def pool(request: ProjectRequest, project: Project) -> HttpResponse:
-    form, found, wanted = FilterForm(request.GET, project), Found([], None), ROWS
+    form, found, wanted = FilterForm(request.GET, project), SearchResult([], None), ROWS
     if form.is_valid():
         given = dict(form.cleaned_data)
         cursor, wanted = given.pop("cursor"), given.pop("wanted") or ROWS
         found = search_pool(project, Filters(**given), cursor=cursor, limit=wanted)
     context = {
         "form": form,
-        "cases": cases_of(project, found.pair_ids),
+        "details": pair_details(project, found.pair_ids),
         "cursor": found.cursor,
         "lacking": wanted - len(found.pair_ids),
         "none_found": wanted == ROWS and not found.pair_ids,
@@ -65,8 +73,8 @@ def pool(request: ProjectRequest, project: Project) -> HttpResponse:
 
 @lead_page
 def one_pair(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    case = case_or_404(project, pk)
-    context = {"case": case, "history": history_of(case), "rubric": project.rubric, "why": WHY_WITHHELD}
+    detail = pair_detail_or_404(project, pk)
+    context = {"detail": detail, "history": history_of(detail), "rubric": project.rubric, "why": WHY_WITHHELD}
     return render(request, "labelling/pool/pair.html", context)
 
 

@@ -3,10 +3,10 @@
 import json
 from time import time
 
-from labelling.models.reservation import Desk, State
-from labelling.queue.picking import UNSEEN, Pick
+from labelling.models.reservation import MemberQueueState, State
+from labelling.queue.picking import UNSEEN, PickedPair
 from labelling.queue.requests import recount
-from labelling.queue.turn import Turn
+from labelling.queue.turn import LockedQueue
 
 REVISION = """(
     SELECT d.revision FROM labelling_pair p JOIN labelling_document d ON d.id = p.document_id WHERE p.id = {}
@@ -46,33 +46,43 @@ SAVE_DESK = """
 """
 
 
-def hold(turn: Turn, desk: Desk, chosen: Pick) -> None:
-    desk.given += 1
-    turn.run(HOLD, member=desk.member_id, until=turn.held_until, position=desk.given, **vars(chosen))
-    recount(turn, [chosen.pair])
+def reserve(queue: LockedQueue, state: MemberQueueState, chosen: PickedPair) -> None:
+    state.pairs_assigned += 1
+    queue.run(
+        HOLD, member=state.member_id, until=queue.held_until, position=state.pairs_assigned, **vars(chosen)
+    )
+    recount(queue, [chosen.pair])
 
 
-def renew_holds(turn: Turn, member_id: int) -> list[int]:
+def renew_reservations(queue: LockedQueue, member_id: int) -> list[int]:
     """The pairs that the member still holds, in order. Everyone's overdue reservations run out."""
-    held = turn.run(RENEW, member=member_id, until=turn.held_until)
-    recount(turn, [pair for (pair,) in turn.run(LAPSE, now=time())])
+    held = queue.run(RENEW, member=member_id, until=queue.held_until)
+    recount(queue, [pair for (pair,) in queue.run(LAPSE, now=time())])
     return [pair for _, pair, until in sorted(held) if until]
 
 
-def set_state(turn: Turn, member_id: int, pair_id: int, state: State) -> bool:
+def set_state(queue: LockedQueue, member_id: int, pair_id: int, state: State) -> bool:
     """Says whether the pair was given as gold."""
-    until = turn.held_until if state == State.HELD else None
-    found = turn.run(SET_STATE, member=member_id, pair=pair_id, state=state.value, until=until)
-    recount(turn, [pair_id])
+    until = queue.held_until if state == State.HELD else None
+    found = queue.run(SET_STATE, member=member_id, pair=pair_id, state=state.value, until=until)
+    recount(queue, [pair_id])
     return any(gold for (gold,) in found)
 
 
-def read_desk(turn: Turn, member_id: int) -> Desk:
-    for bookmarks, given, check_at in turn.run(READ_DESK, member=member_id):
-        return Desk(member_id=member_id, bookmarks=json.loads(bookmarks), given=given, check_at=check_at)
-    return Desk.objects.create(member_id=member_id)
+def read_member_state(queue: LockedQueue, member_id: int) -> MemberQueueState:
+    for bookmarks, given, check_at in queue.run(READ_DESK, member=member_id):
+        return MemberQueueState(
+            member_id=member_id, bookmarks=json.loads(bookmarks), pairs_assigned=given, check_at=check_at
+        )
+    return MemberQueueState.objects.create(member_id=member_id)
 
 
-def save_desk(turn: Turn, desk: Desk) -> None:
-    bookmarks = json.dumps(desk.bookmarks)
-    turn.run(SAVE_DESK, member=desk.member_id, bookmarks=bookmarks, given=desk.given, check_at=desk.check_at)
+def save_member_state(queue: LockedQueue, state: MemberQueueState) -> None:
+    bookmarks = json.dumps(state.bookmarks)
+    queue.run(
+        SAVE_DESK,
+        member=state.member_id,
+        bookmarks=bookmarks,
+        given=state.pairs_assigned,
+        check_at=state.check_at,
+    )

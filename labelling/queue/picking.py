@@ -7,8 +7,8 @@ rest, by place. Nothing joins a lane behind a member, so a bookmark spares them 
 import random
 from dataclasses import dataclass
 
-from labelling.models.reservation import Desk
-from labelling.queue.turn import Turn
+from labelling.models.reservation import MemberQueueState
+from labelling.queue.turn import LockedQueue
 
 # Whether the member can give a blind, new answer on the pair `c.pair_id`.
 UNSEEN = """
@@ -40,43 +40,45 @@ CHECK = f"""
 
 
 @dataclass(frozen=True)
-class Pick:
+class PickedPair:
     pair: int
     gold: int | None = None
     training: bool = False
 
 
-def pick(turn: Turn, desk: Desk, *, tested: bool) -> Pick | None:
-    """Moves the desk's bookmarks and counters, which the caller saves."""
-    if tested and (found := turn.run(TRAINING, member=desk.member_id)):
-        return Pick(found[0][0], gold=found[0][1], training=True)
-    pair = _first_open(turn, desk)
+def pick_next_pair(queue: LockedQueue, state: MemberQueueState, *, tested: bool) -> PickedPair | None:
+    """Moves the state's bookmarks and counters, which the caller saves."""
+    if tested and (found := queue.run(TRAINING, member=state.member_id)):
+        return PickedPair(found[0][0], gold=found[0][1], training=True)
+    pair = _first_open(queue, state)
     if pair is None:
         return None
-    return (tested and _due_check(turn, desk, beside=pair)) or Pick(pair)
+    return (tested and _due_check(queue, state, beside=pair)) or PickedPair(pair)
 
 
-def _first_open(turn: Turn, desk: Desk) -> int | None:
+def _first_open(queue: LockedQueue, state: MemberQueueState) -> int | None:
     lane = -1
-    while lanes := turn.run(NEXT_LANE, lane=lane):
+    while lanes := queue.run(NEXT_LANE, lane=lane):
         [(lane,)] = lanes
-        from_turn, from_place = desk.bookmarks.get(str(lane), (0, 0))
-        found = turn.run(
-            FIRST_IN_LANE, member=desk.member_id, lane=lane, from_turn=from_turn, from_place=from_place
+        from_turn, from_place = state.bookmarks.get(str(lane), (0, 0))
+        found = queue.run(
+            FIRST_IN_LANE, member=state.member_id, lane=lane, from_turn=from_turn, from_place=from_place
         )
-        [reached] = found or turn.run(LAST_IN_LANE, lane=lane)
-        desk.bookmarks[str(lane)] = max(reached[:2], (from_turn, from_place))
+        [reached] = found or queue.run(LAST_IN_LANE, lane=lane)
+        state.bookmarks[str(lane)] = max(reached[:2], (from_turn, from_place))
         if found:
             return int(reached[2])
     return None
 
 
-def _due_check(turn: Turn, desk: Desk, *, beside: int) -> Pick | None:
+def _due_check(queue: LockedQueue, state: MemberQueueState, *, beside: int) -> PickedPair | None:
     """A check waits a while for its own query to come up, where it can't be told from the pairs around it."""
-    if desk.given < desk.check_at:
+    if state.pairs_assigned < state.check_at:
         return None
-    found = turn.run(CHECK, member=desk.member_id, beside=beside)
-    if found and not found[0][2] and desk.given < desk.check_at + turn.check_every // 2:
+    found = queue.run(CHECK, member=state.member_id, beside=beside)
+    if found and not found[0][2] and state.pairs_assigned < state.check_at + queue.check_every // 2:
         return None
-    desk.check_at = desk.given + random.randint(turn.check_every // 2 + 1, turn.check_every * 3 // 2)
-    return Pick(found[0][0], gold=found[0][1]) if found else None
+    state.check_at = state.pairs_assigned + random.randint(
+        queue.check_every // 2 + 1, queue.check_every * 3 // 2
+    )
+    return PickedPair(found[0][0], gold=found[0][1]) if found else None

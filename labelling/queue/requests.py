@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from labelling.models.queue import MAX_OVERLAP, Reason
-from labelling.models.reservation import Desk
-from labelling.queue.turn import Turn, listed
+from labelling.models.reservation import MemberQueueState
+from labelling.queue.turn import LockedQueue, listed
 
 # After this many people can't tell, nobody else is asked. In a sample, one is enough.
 MAX_CANT_TELL = 2
@@ -35,7 +35,7 @@ RECOUNT = f"""
     UPDATE labelling_labelrequest AS r
     SET missing = n.missing, free = n.missing - n.held,
         lane = CASE WHEN n.missing - n.held > r.free THEN 2 * r.reason ELSE r.lane END,
-        turn = CASE WHEN n.missing - n.held > r.free THEN %(turn)s ELSE r.turn END
+        turn = CASE WHEN n.missing - n.held > r.free THEN %(version)s ELSE r.turn END
     FROM (
         SELECT q.id,
             CASE WHEN COUNT(l.grade) >= q.overlap THEN 0
@@ -57,24 +57,24 @@ RECOUNT = f"""
 """
 
 
-def add_requests(turn: Turn, pair_ids: Collection[int], *, overlap: int, reason: Reason) -> None:
+def add_requests(queue: LockedQueue, pair_ids: Collection[int], *, overlap: int, reason: Reason) -> None:
     # A sample or a check is needed whole, so rank has no say in its order.
     band = "0" if reason in (Reason.SAMPLE, Reason.CHECK) else f"{LABELLED} + {BAND}"
     sql = ADD.format(band=band, which=f"p.id IN {listed(pair_ids)}", differs="<")
-    turn.run(sql, overlap=overlap, reason=int(reason), most=MAX_OVERLAP)
+    queue.run(sql, overlap=overlap, reason=int(reason), most=MAX_OVERLAP)
 
 
-def add_pool_requests(turn: Turn, pair_ids: Collection[int]) -> None:
+def add_pool_requests(queue: LockedQueue, pair_ids: Collection[int]) -> None:
     which = f"p.pooled_in IS NOT NULL AND p.id IN {listed(pair_ids)}"
     sql = ADD.format(band=f"{LABELLED} + {BAND}", which=which, differs="<>")
-    turn.run(sql, reason=int(Reason.POOL), most=MAX_OVERLAP)
+    queue.run(sql, reason=int(Reason.POOL), most=MAX_OVERLAP)
 
 
-def recount(turn: Turn, pair_ids: Collection[int]) -> None:
+def recount(queue: LockedQueue, pair_ids: Collection[int]) -> None:
     """A request that gains a free place moves to its lane of returned pairs."""
     if pair_ids:
-        turn.run(RECOUNT.format(which=f"q.pair_id IN {listed(pair_ids)}"))
+        queue.run(RECOUNT.format(which=f"q.pair_id IN {listed(pair_ids)}"))
 
 
-def clear_bookmarks(turn: Turn) -> None:
-    Desk.objects.filter(member__project=turn.project).update(bookmarks={})
+def clear_bookmarks(queue: LockedQueue) -> None:
+    MemberQueueState.objects.filter(member__project=queue.project).update(bookmarks={})

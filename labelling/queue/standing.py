@@ -6,9 +6,9 @@ from labelling.models.gold import Gold
 from labelling.models.label import Label
 from labelling.models.pair import Pair
 from labelling.models.project import Project
-from labelling.models.reservation import Desk
+from labelling.models.reservation import MemberQueueState
 from labelling.queue.requests import recount
-from labelling.queue.turn import Turn
+from labelling.queue.turn import LockedQueue
 from labelling.selectors.gold import failing_member_ids, gold_scores
 
 
@@ -16,17 +16,21 @@ def text_digest(pair: Pair) -> str:
     return hashlib.sha256((pair.document.body or "").encode()).hexdigest()
 
 
-def drop_outdated_gold(turn: Turn) -> None:
-    gold = Gold.objects.filter(rubric=turn.rubric).select_related("pair__document")
+def drop_outdated_gold(queue: LockedQueue) -> None:
+    gold = Gold.objects.filter(rubric=queue.rubric).select_related("pair__document")
     Gold.objects.filter(
         pk__in=[known.pk for known in gold if known.digest != text_digest(known.pair)]
     ).delete()
 
 
-def review_standing(turn: Turn, project: Project, member_id: int | None = None) -> None:
+def update_failing_members(queue: LockedQueue, project: Project, member_id: int | None = None) -> None:
     """The pairs of someone who starts failing go to other people, and come off the queue if they recover."""
     failing = {pk for pk, score in gold_scores(project, member_id).items() if score.failing}
     for changed in failing ^ failing_member_ids(project):
         if member_id in (None, changed):
-            Desk.objects.update_or_create(member_id=changed, defaults={"failing": changed in failing})
-            recount(turn, list(Label.objects.current().filter(member=changed).values_list("pair", flat=True)))
+            MemberQueueState.objects.update_or_create(
+                member_id=changed, defaults={"failing": changed in failing}
+            )
+            recount(
+                queue, list(Label.objects.current().filter(member=changed).values_list("pair", flat=True))
+            )

@@ -35,9 +35,9 @@ def newest_rubric(project_id: int) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Turn:
+class LockedQueue:
     project: int
-    turn: int
+    version: int
     overlap: int
     reservation_minutes: int
     check_every: int
@@ -54,8 +54,8 @@ class Turn:
 
 
 @contextmanager
-def take_turn(project_id: int) -> Iterator[Turn]:
+def lock_queue(project_id: int) -> Iterator[LockedQueue]:
     """A transaction in which nobody else changes the project's queue."""
     with transaction.atomic():
         [queue] = run(TAKE_TURN, project=project_id)
-        yield Turn(project_id, *(queue + newest_rubric(project_id)))
+        yield LockedQueue(project_id, *(queue + newest_rubric(project_id)))

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models.expressions import RawSQL
 
 
-def among(values: pl.Series) -> RawSQL | list[Any]:
+def long_list(values: pl.Series) -> RawSQL | list[Any]:
     """The right side of an `__in` lookup, for any number of values.
 
     SQLite limits the number of parameters, so there they travel as one. PostgreSQL hashes a list, where it

@@ -20,7 +20,7 @@ from labelling.selectors.withheld import withheld_pairs
 
 
 @dataclass(frozen=True)
-class Case:
+class PairDetail:
     pair: Pair
     fields: list[ShownField]
     withheld: bool
@@ -41,7 +41,7 @@ class Case:
         return Truncator(" ".join(words.split())).chars(length)
 
 
-def cases_of(project: Project, pair_ids: Sequence[int]) -> list[Case]:
+def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     """In the order given. Ids that aren't the project's are left out."""
     possible = [pk for pk in pair_ids if 0 < pk <= BigIntegerField.MAX_BIGINT]
     pairs = Pair.objects.alias(owner=unindexed("project")).filter(owner=project.pk, pk__in=possible)
@@ -60,7 +60,7 @@ def cases_of(project: Project, pair_ids: Sequence[int]) -> list[Case]:
     ruled = Ruling.objects.alias(under=unindexed("rubric")).filter(**counting)
     rulings = {ruling.pair_id: ruling for ruling in ruled.select_related("member", "rubric", "draft_example")}
     return [
-        Case(
+        PairDetail(
             pair=found[pk],
             fields=shown_fields(project.shown_fields, found[pk].document.fields),
             withheld=pk in withheld,
@@ -82,9 +82,9 @@ def get_pair(project: Project, query: str, document: str) -> Pair:
     raise BadInput(f"{project.slug} has no pair of query {query!r} and document {document!r}.")
 
 
-def case_or_404(project: Project, pair_id: int) -> Case:
-    for case in cases_of(project, [pair_id]):
-        return case
+def pair_detail_or_404(project: Project, pair_id: int) -> PairDetail:
+    for detail in pair_details(project, [pair_id]):
+        return detail
     raise Http404("There is no such pair.")
 
 

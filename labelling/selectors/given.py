@@ -31,7 +31,7 @@ SHOWN = """
 
 
 @dataclass(frozen=True)
-class GivenPair:
+class AssignedPair:
     pk: int
     query: dict[str, str]
     document: Document
@@ -40,14 +40,14 @@ class GivenPair:
     feedback: dict[str, int | str] | None
 
 
-def given_pairs(member: Member, pair_ids: list[int]) -> list[GivenPair]:
+def assigned_pairs(member: Member, pair_ids: list[int]) -> list[AssignedPair]:
     given = []
     for pk, *query, key, body, revision, grade, explanation in run(
         GIVEN.format(pairs=listed(pair_ids)), member=member.pk
     ):
         document = Document(key=key, body=body, revision=revision)
         given.append(
-            GivenPair(
+            AssignedPair(
                 pk,
                 dict(zip(("id", "text", "description", "narrative"), query, strict=True)),
                 document,

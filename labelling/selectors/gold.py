@@ -6,7 +6,7 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from labelling.models.label import Label
 from labelling.models.project import Project
-from labelling.models.reservation import Desk, Reservation, State
+from labelling.models.reservation import MemberQueueState, Reservation, State
 from labelling.models.rubric import Rubric
 
 # Careful people miss a check now and then, so a low share alone fails nobody.
@@ -54,7 +54,11 @@ def gold_results(project: Project) -> dict[int, GoldScore]:
 
 
 def failing_member_ids(project: Project) -> set[int]:
-    return set(Desk.objects.filter(member__project=project, failing=True).values_list("member", flat=True))
+    return set(
+        MemberQueueState.objects.filter(member__project=project, failing=True).values_list(
+            "member", flat=True
+        )
+    )
 
 
 def _tally(

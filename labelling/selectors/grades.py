@@ -11,7 +11,7 @@ from labelling.models.label import Label
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 from labelling.selectors.frames import frame_of
 from labelling.selectors.scale import same_scale_rubrics
 from labelling.selectors.unindexed import unindexed
@@ -34,7 +34,9 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
     def medians(rows: QuerySet[Any], source: str) -> pl.DataFrame:
         if wanted is not None and len(wanted) <= MOST_IDS_IN_SQL:
             rows = (
-                rows.filter(pair__in=among(wanted)).alias(under=unindexed("rubric")).filter(under__in=rubrics)
+                rows.filter(pair__in=long_list(wanted))
+                .alias(under=unindexed("rubric"))
+                .filter(under__in=rubrics)
             )
         else:
             rows = rows.filter(rubric__in=rubrics)
@@ -78,7 +80,7 @@ def _keys(project: Project, pair_ids: pl.Series) -> pl.DataFrame:
     pair = ("pk", pl.Int64)
     if len(pair_ids) <= MOST_IDS_IN_SQL:
         keys = {name: (f"{name}__key", pl.String) for name in ("query", "document")}
-        return frame_of(Pair.objects.filter(pk__in=among(pair_ids)), pair=pair, **keys).sort(*keys)
+        return frame_of(Pair.objects.filter(pk__in=long_list(pair_ids)), pair=pair, **keys).sort(*keys)
     # Each of these is read from an index alone, where a join would visit every document's row.
     pairs = Pair.objects.filter(query__project=project)
     frame = frame_of(pairs, pair=pair, query_id=("query", pl.Int64), document_id=("document", pl.Int64))

@@ -5,7 +5,7 @@ from datetime import datetime
 from labelling.models.label import Ending, Label
 from labelling.models.member import Member
 from labelling.models.ruling import Ruling
-from labelling.selectors.cases import Case
+from labelling.selectors.cases import PairDetail
 
 ORIGINS = {"page": "Labelled", "api": "Labelled by the API", "file": "Loaded from a file"}
 
@@ -21,12 +21,12 @@ class Change:
     comment: str = ""
 
 
-def history_of(case: Case) -> list[Change]:
+def history_of(detail: PairDetail) -> list[Change]:
     """Every change to the pair's labels and rulings, newest first."""
-    if case.withheld:
+    if detail.withheld:
         return []
-    labels = case.pair.labels.select_related("member", "rubric").order_by("pk")
-    rulings = case.pair.rulings.select_related("member", "rubric", "withdrawn_by").order_by("pk")
+    labels = detail.pair.labels.select_related("member", "rubric").order_by("pk")
+    rulings = detail.pair.rulings.select_related("member", "rubric", "withdrawn_by").order_by("pk")
     changes = [*_label_changes(list(labels)), *_ruling_changes(list(rulings))]
     return sorted(changes, key=lambda change: change.at)[::-1]
 

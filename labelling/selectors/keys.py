@@ -9,7 +9,7 @@ from labelling.formats.options import quoted
 from labelling.models.document import Document
 from labelling.models.project import Project
 from labelling.models.query import Query
-from labelling.selectors.among import among
+from labelling.selectors.among import long_list
 from labelling.selectors.frames import frame_of
 
 LOOKUP_KEYS = 100_000
@@ -20,7 +20,7 @@ def with_ids(frame: pl.DataFrame, rows: QuerySet[Query] | QuerySet[Document], na
     keys = frame[name].unique().sort()
     columns = {name: ("key", pl.String), f"{name}_id": ("pk", pl.Int64)}
     found = (
-        frame_of(rows.filter(key__in=among(keys.slice(start, LOOKUP_KEYS))), **columns)
+        frame_of(rows.filter(key__in=long_list(keys.slice(start, LOOKUP_KEYS))), **columns)
         for start in range(0, len(keys) or 1, LOOKUP_KEYS)
     )
     return frame.join(pl.concat(found), on=name, how="left", maintain_order="left")

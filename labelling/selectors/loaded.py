@@ -10,7 +10,7 @@ GLANCE = 20
 
 
 @dataclass(frozen=True)
-class Holdings:
+class LoadedCounts:
     queries: int
     documents: int
     labels: int
@@ -19,10 +19,10 @@ class Holdings:
     missing_documents: int
 
 
-def holdings(project: Project) -> Holdings:
+def loaded_counts(project: Project) -> LoadedCounts:
     missing_queries = project.queries.filter(text="").count()
     missing_documents = project.documents.filter(body=None).count()
-    return Holdings(
+    return LoadedCounts(
         queries=project.queries.count() - missing_queries,
         documents=project.documents.count() - missing_documents,
         labels=Label.objects.current().filter(rubric=project.rubric).count(),

@@ -12,7 +12,7 @@ def members_of(project: Project) -> QuerySet[Member]:
     return members.order_by("name")
 
 
-def standing(member: Member) -> str:
+def account_status(member: Member) -> str:
     """For a member from `members_of`."""
     invited_until = getattr(member, "invited_until", None)
     if member.can_log_in:

@@ -1,4 +1,4 @@
-"""Searches a project's pairs a stretch at a time, so that no request reads a million of them."""
+"""Searches a project's pairs a few queries at a time, so that no request reads a million of them."""
 
 import json
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ from labelling.selectors.scale import same_scale_rubrics
 from labelling.selectors.unindexed import unindexed
 from labelling.selectors.withheld import withheld_pairs
 
-PAIRS_A_STRETCH = 40_000
-PAIRS_A_STRETCH_OF_TEXT = 10_000
-MOST_QUERIES_A_STRETCH = 5_000
+PAIRS_PER_SCAN = 40_000
+PAIRS_PER_TEXT_SCAN = 10_000
+MOST_QUERIES_PER_SCAN = 5_000
 UNRANKED = 2**31 - 1
 # A place in the order of the search: query, rank and pair.
 CURSOR = r"^[0-9]{1,18}(\.[0-9]{1,18}){2}$"
@@ -50,13 +50,13 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     pair_ids: list[int]
     # Where to go on from. There may be more even when few were found, or none.
     cursor: str | None
 
 
-def search_pool(project: Project, filters: Filters, *, cursor: str = "", limit: int) -> Found:
+def search_pool(project: Project, filters: Filters, *, cursor: str = "", limit: int) -> SearchResult:
     """By query in the order they were loaded, then by best rank."""
     query, rank, pair = map(int, (cursor or "0.0.0").split("."))
     queries, pairs = project.queries.filter(pk__gte=query), _filtered(project, filters)
@@ -65,23 +65,25 @@ def search_pool(project: Project, filters: Filters, *, cursor: str = "", limit: 
         by_query = Q(text__icontains=search) | Q(key=search)
         queries = queries.filter(by_query | Q(pk__in=named.values("query")))
         pairs = pairs.filter(Q(query__text__icontains=search) | Q(query__key=search) | Q(pk__in=named))
-    size = _queries_a_stretch(project, filters)
-    stretch = list(queries.order_by("pk").values_list("pk", flat=True)[: size + 1])
+    size = _queries_per_scan(project, filters)
+    query_ids = list(queries.order_by("pk").values_list("pk", flat=True)[: size + 1])
     rows = list(
         pairs.annotate(place=Coalesce("rank", UNRANKED))
-        .filter(query__in=stretch[:size])
+        .filter(query__in=query_ids[:size])
         .exclude(Q(query=query) & (Q(place__lt=rank) | Q(place=rank, pk__lt=pair)))
         .order_by("query", "place", "pk")
         .values_list("query", "place", "pk")[: limit + 1]
     )
-    following = rows[limit:] or [(first, 0, 0) for first in stretch[size:]]
-    return Found([row[2] for row in rows[:limit]], ".".join(map(str, following[0])) if following else None)
+    following = rows[limit:] or [(first, 0, 0) for first in query_ids[size:]]
+    return SearchResult(
+        [row[2] for row in rows[:limit]], ".".join(map(str, following[0])) if following else None
+    )
 
 
-def _queries_a_stretch(project: Project, filters: Filters) -> int:
-    pairs = PAIRS_A_STRETCH_OF_TEXT if filters.words else PAIRS_A_STRETCH
+def _queries_per_scan(project: Project, filters: Filters) -> int:
+    pairs = PAIRS_PER_TEXT_SCAN if filters.words else PAIRS_PER_SCAN
     share = pairs / max(project.pool_size, 1)
-    return max(1, min(MOST_QUERIES_A_STRETCH, round(share * project.queries.count())))
+    return max(1, min(MOST_QUERIES_PER_SCAN, round(share * project.queries.count())))
 
 
 def _filtered(project: Project, filters: Filters) -> QuerySet[Pair]:

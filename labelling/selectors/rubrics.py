@@ -33,8 +33,8 @@ def is_in_use(rubric: Rubric) -> bool:
 
 def draft_examples(project: Project) -> QuerySet[DraftExample]:
     """One that a sample has drawn drops out: a draft must be no way to keep a pair from the draw."""
-    standing = {"ruling__rubric__in": same_scale_rubrics(project), "ruling__ended_at": None}
-    drafts = DraftExample.objects.filter(**standing).exclude(ruling__pair__part=Part.SEALED)
+    current = {"ruling__rubric__in": same_scale_rubrics(project), "ruling__ended_at": None}
+    drafts = DraftExample.objects.filter(**current).exclude(ruling__pair__part=Part.SEALED)
     return drafts.select_related("ruling").order_by("pk")
 
 

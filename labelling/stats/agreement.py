@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from labelling.stats.bounds import Estimate, Interval
+from labelling.stats.bounds import Interval, KappaEstimate
 from labelling.stats.labels import Integers, Labels, distances
 
 KAPPAS = ("kappa", "kappa_binary", "kappa_linear", "kappa_quadratic")
@@ -105,5 +105,5 @@ def _kappa(table: Table, power: int) -> tuple[float | None, Interval | None]:
     chance = by_a @ distance @ by_b / n
     added_chance = (np.add.outer(distance @ by_b, distance @ by_a) - chance) / n
     influence = ((1 - kappa) * added_chance - distance) / chance
-    estimate = Estimate(float(kappa), influence[seen], influence, counts[seen])
+    estimate = KappaEstimate(float(kappa), influence[seen], influence, counts[seen])
     return estimate.value, estimate.kappa_interval()

@@ -20,7 +20,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class KappaEstimate:
     """A statistic, how far each pair moves it, and how far any pair that could be drawn would."""
 
     value: float

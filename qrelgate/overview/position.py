@@ -10,7 +10,7 @@ from jobs.models.job import ACTIVE, Job
 from labelling.models.label import Label
 from labelling.models.pair import Pair
 from labelling.models.project import Project
-from labelling.selectors.loaded import holdings, run_outside_pool
+from labelling.selectors.loaded import loaded_counts, run_outside_pool
 from labelling.selectors.queue import queue_progress
 from labelling.selectors.recent import recent_labels
 
@@ -21,7 +21,7 @@ TOP_OF_POOL = 5000
 class Position:
     def __init__(self, project: Project) -> None:
         self.project, self.rubric = project, project.rubric
-        self.held, self.runs = holdings(project), project.runs.count()
+        self.held, self.runs = loaded_counts(project), project.runs.count()
         self.unpooled_run = run_outside_pool(project)
         self.people = project.members.filter(removed_at=None, set_aside_at=None).count()
         self.labels_missing = max((part.labels_missing for part in queue_progress(project)), default=0)

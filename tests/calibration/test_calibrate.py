@@ -10,7 +10,7 @@ from calibration.selectors.standing import require_freeze
 from core.errors import Refused
 from labelling.actions.labels import submit_label
 from labelling.models.pair import Part
-from labelling.models.reservation import Desk
+from labelling.models.reservation import MemberQueueState
 from labelling.models.ruling import Ruling
 from tests.support.annotating import work
 from tests.support.build import api_client, make_labels, make_member, make_pool
@@ -63,7 +63,9 @@ def test_an_annotator_who_fails_the_gold_checks_does_not_count_and_costs_an_atte
         make_labels(make_member(project, name), {pair: grade(pair) for pair in first})
     undecided = run_calibration(judge=judge)
     assert (undecided.verdict, undecided.calibration.attempt) == ("more_labels", 1)
-    Desk.objects.update_or_create(member=project.members.get(name="ben"), defaults={"failing": True})
+    MemberQueueState.objects.update_or_create(
+        member=project.members.get(name="ben"), defaults={"failing": True}
+    )
 
     assert run_calibration(judge=judge).progress.labels_missing == 100
     make_labels(make_member(project, "cleo"), {pair: simulated("cleo")(pair) for pair in first})

@@ -42,9 +42,9 @@ def token(project: str, name: str, role: str | None) -> None:
 def list_members(project: str) -> None:
     """List a project's members."""
     opened = open_project(project)
-    from labelling.selectors.members import members_of, standing
+    from labelling.selectors.members import account_status, members_of
 
-    rows = ([m, m.role, standing(m), m.user if m.can_log_in else ""] for m in members_of(opened))
+    rows = ([m, m.role, account_status(m), m.user if m.can_log_in else ""] for m in members_of(opened))
     print_table(["Name", "Role", "Standing", "Username"], rows)
 
 

@@ -51,7 +51,7 @@ def team(project: str, as_json: bool) -> None:
 def list_disagreements(project: str, limit: int) -> None:
     """List the largest disagreements that have no ruling."""
     opened = open_project(project)
-    from labelling.selectors.cases import cases_of
+    from labelling.selectors.cases import pair_details
     from labelling.selectors.disagreements import disagreements
 
     rows = (
@@ -62,7 +62,7 @@ def list_disagreements(project: str, limit: int) -> None:
             case.pair.query.text,
             case.excerpt(60),
         ]
-        for case in cases_of(opened, [found.pair for found in disagreements(opened, limit=limit)])
+        for case in pair_details(opened, [found.pair for found in disagreements(opened, limit=limit)])
     )
     print_table(["Query", "Document", "Grades", "Query's text", "Document's text"], rows)
 
@@ -108,11 +108,11 @@ def history(project: str, query: str, document: str) -> None:
     """Show every change to a pair's labels, with who and when."""
     opened = open_project(project)
     from core.errors import Refused
-    from labelling.selectors.cases import cases_of, get_pair
+    from labelling.selectors.cases import get_pair, pair_details
     from labelling.selectors.history import history_of
     from labelling.selectors.withheld import WHY_WITHHELD
 
-    [case] = cases_of(opened, [get_pair(opened, query, document).pk])
+    [case] = pair_details(opened, [get_pair(opened, query, document).pk])
     if case.withheld:
         raise Refused(WHY_WITHHELD)
     rows = (

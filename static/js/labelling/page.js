@@ -1,5 +1,5 @@
-import { Courier } from "./courier.js";
-import { Deck } from "./deck.js";
+import { OutboxSender } from "./outbox-sender.js";
+import { LoadedPairs } from "./loaded-pairs.js";
 import "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Progress } from "./progress.js";
@@ -14,21 +14,21 @@ const UNDOABLE = 50;
 
 const { byId } = screen;
 const { owner, rubric, outbox: url, progress: progressUrl } = byId("main").dataset;
-const [outbox, deck] = [new Outbox(owner), new Deck()];
+const [outbox, loadedPairs] = [new Outbox(owner), new LoadedPairs()];
 const progress = new Progress(progressUrl, () => !outbox.names().length);
-const courier = new Courier({ url, owner, outbox, asking, delivered, troubled });
+const sender = new OutboxSender({ url, owner, outbox, asking, delivered, troubled });
 const history = [];
 const state = { shown: null, shownAt: 0, activeAt: 0, last: {}, teaching: false, drained: false, outdated: false };
 
 function asking() {
   const ahead = Math.round(AHEAD.seconds / (progress.pace ?? Infinity));
-  return { have: deck.ask(), ahead: Math.min(Math.max(ahead, AHEAD.least), AHEAD.most) };
+  return { have: loadedPairs.ask(), ahead: Math.min(Math.max(ahead, AHEAD.least), AHEAD.most) };
 }
 
 function delivered({ order, pairs, refused, rubric_version }) {
   const unsent = outbox.entries().map((entry) => entry.answer);
-  const wasEmpty = !deck.current;
-  deck.merge(order, pairs.map(screen.prepare), unsent);
+  const wasEmpty = !loadedPairs.current;
+  loadedPairs.merge(order, pairs.map(screen.prepare), unsent);
   state.drained = !order.length;
   state.outdated = rubric_version !== Number(rubric);
   if (refused.length) screen.showRefused(refused);
@@ -44,7 +44,7 @@ function troubled(trouble) {
 function show() {
   screen.showUnsent(outbox.names().length, state.trouble);
   if (state.teaching) return;
-  const pair = state.outdated ? null : deck.current;
+  const pair = state.outdated ? null : loadedPairs.current;
   screen.showScene(pair ? "pair" : state.outdated ? "rubric" : state.drained ? "finished" : "waiting");
   if (pair && pair !== state.shown) {
     screen.showPair(pair);
@@ -55,10 +55,10 @@ function show() {
 
 function record(answer) {
   const key = outbox.add(answer);
-  deck.note(answer);
+  loadedPairs.note(answer);
   show();
   // After the next pair is painted.
-  setTimeout(() => courier.send());
+  setTimeout(() => sender.send());
   return key;
 }
 
@@ -91,7 +91,7 @@ const commands = {
   undo() {
     const { pair, action, key } = history.pop();
     Object.assign(state, { last: {}, teaching: false });
-    deck.putBack(pair);
+    loadedPairs.putBack(pair);
     record({ action: "undo", pair: pair.pair, key });
     progress.move(action, -1);
     screen.showLast("Undone", history.length > 0);
@@ -113,23 +113,23 @@ byId("comment").addEventListener("keydown", (event) => {
   byId("document").focus();
 });
 outbox.watch((fromAnotherTab) => {
-  if (fromAnotherTab) deck.note(fromAnotherTab);
+  if (fromAnotherTab) loadedPairs.note(fromAnotherTab);
   show();
 });
 
 // Reservations are renewed only while somebody is here.
 function wake() {
   state.activeAt = performance.now();
-  if (!document.hidden) courier.send();
+  if (!document.hidden) sender.send();
 }
 for (const name of ["keydown", "pointerdown", "wheel"]) {
   addEventListener(name, () => (state.activeAt = performance.now()), { passive: true });
 }
 for (const name of ["online", "focus", "visibilitychange", "pageshow"]) addEventListener(name, wake);
-addEventListener("pagehide", () => courier.leave());
+addEventListener("pagehide", () => sender.leave());
 setInterval(async () => {
   if (document.hidden || (state.shown && performance.now() - state.activeAt > IDLE)) return;
-  await courier.send();
+  await sender.send();
   if (!outbox.names().length) progress.fetch();
 }, HEARTBEAT);
-courier.send();
+sender.send();

@@ -51,7 +51,7 @@ export function showPair({ pair, query, element, feedback, comment }) {
 
 export function showFeedback({ grade, explanation }, given) {
   const right = grade === given;
-  byId("feedback").className = `notice desk-feedback ${right ? "good" : "warn"}`;
+  byId("feedback").className = `notice labelling-feedback ${right ? "good" : "warn"}`;
   byId("feedback-verdict").textContent = right
     ? `Yes: ${gradeName(grade)}.`
     : `This one is ${gradeName(grade)}; you said ${gradeName(given)}.`;

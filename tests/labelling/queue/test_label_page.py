@@ -51,7 +51,7 @@ def test_keys_grade_skip_comment_and_undo(page):
     assert stored() == {zero: 0, unsure: None, changed: 1}
     assert Label.objects.get(pair=unsure).comment == "3 typos"
     assert Reservation.objects.get(pair=skipped).state == "skipped"
-    expect(page.locator(".desk-status")).to_contain_text("3 labelled 2 left")
+    expect(page.locator(".labelling-status")).to_contain_text("3 labelled 2 left")
     expect(page.locator("#time-left")).to_have_text("about 1 min to go")
     assert_accessible(page)
     page.keyboard.press("?")

@@ -1,5 +1,5 @@
 // The pairs that this tab has loaded: the one on screen first, then those to come.
-export class Deck {
+export class LoadedPairs {
   constructor() {
     this.pairs = [];
     this.sent = new Map();

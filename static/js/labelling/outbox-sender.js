@@ -1,4 +1,4 @@
-// Carries the outbox to the server, one request at a time, and tries again until it arrives.
+// Sends the answers in the outbox to the server, one request at a time, and tries again until it arrives.
 const BATCH = 50;
 const TIMEOUT = 20_000;
 const LONGEST_WAIT = 5000;
@@ -7,7 +7,7 @@ const TROUBLES = { 401: "login", 403: "login", 404: "owner", 409: "owner" };
 // Read each time, because logging in again in another tab changes it.
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
-export class Courier {
+export class OutboxSender {
   constructor({ url, owner, outbox, asking, delivered, troubled }) {
     Object.assign(this, { url, owner, outbox, asking, delivered, troubled, busy: false, again: false, failures: 0 });
   }
