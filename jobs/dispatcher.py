@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.db import Error, connection
 
 from jobs.leases import claimable_jobs, sweep
-from jobs.models.job import Job
+from jobs.models import Job
 from jobs.runner import run_job
 
 logger = logging.getLogger(__name__)

@@ -5,9 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
-from jobs.actions.end import end_job
-from jobs.models.chunk import Chunk
-from jobs.models.job import ACTIVE, STOPPED_STATUS, Job, State
+from jobs.models import ACTIVE, STOPPED_STATUS, Chunk, Job, State
 
 LEASE = timedelta(seconds=3)
 GRACE = timedelta(seconds=2)
@@ -58,5 +56,5 @@ def sweep() -> None:
                 f"Workers died or lost the database {MOST_LOSSES} times on one part of this job. "
                 "They may be short of memory."
             )
-            end_job(job=job, state=State.STOPPED, message=reason, exit_status=STOPPED_STATUS)
+            job.end(State.STOPPED, message=reason, exit_status=STOPPED_STATUS)
         release(chunks, lost=True)

@@ -1,11 +1,14 @@
+"""A job's progress: as a worker adds to it, and in words."""
+
 from dataclasses import dataclass, field
 from typing import Any
 
-from jobs.models.job import Job
+from core.wording import duration
+from jobs.models import RUNS_TO_END, Job
 
 
 @dataclass
-class Progress:
+class ProgressUpdate:
     """What a worker has to add to its job's row."""
 
     done: int | None = None
@@ -14,7 +17,7 @@ class Progress:
     details: dict[str, Any] = field(default_factory=dict)
     sums: dict[str, float] = field(default_factory=dict)
 
-    def add(self, later: "Progress") -> None:
+    def add(self, later: "ProgressUpdate") -> None:
         if later.done is not None:
             self.done, self.steps = later.done, 0
         if later.total is not None:
@@ -25,9 +28,27 @@ class Progress:
             self.sums[name] = self.sums.get(name, 0) + amount
 
     def apply_to(self, job: Job) -> None:
-        whole = Progress(job.done, job.total, 0, job.details, job.sums)
+        whole = ProgressUpdate(job.done, job.total, 0, job.details, job.sums)
         whole.add(self)
         job.done, job.total = (whole.done or 0) + whole.steps, whole.total or 0
         if job.active:
             job.measure_rate()
         job.save(update_fields=["done", "total", "details", "sums", "rate", "rate_done", "rate_at"])
+
+
+def figures(job: Job) -> dict[str, str]:
+    """Names and values, in the order in which the page and the terminal show them."""
+    shown = {}
+    if job.total or job.done:
+        shown["Done"] = f"{job.done:,} of {job.total:,}" if job.total else f"{job.done:,}"
+    if job.rate >= 0.05:
+        shown["Rate"] = f"{job.rate:,.{0 if job.rate >= 10 else 1}f} a second"
+    if job.seconds_left:
+        shown["Time left"] = duration(job.seconds_left)
+    for name, value in {**job.sums, **job.details}.items():
+        if name == "spend" and value is not None:
+            shown["Spend"] = f"${value:,.{4 if 0 < value < 0.1 else 2}f}"
+        elif name not in ("step", RUNS_TO_END) and isinstance(value, str | int | float):
+            text = value if isinstance(value, str) else f"{round(value, 2):,}"
+            shown[name.replace("_", " ").capitalize()] = text
+    return shown

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import Error, InterfaceError, OperationalError, connection
-from django.utils.module_loading import import_string
 
 from core.disk import DISK_FULL, is_disk_full
 from core.errors import Failure
-from jobs.actions.end import end_job
-from jobs.models.job import STOPPED_STATUS, Job, State
+from jobs.models import STOPPED_STATUS, Job, State
+from jobs.tasks import find_task
 from jobs.work import Work
 
 logger = logging.getLogger(__name__)
@@ -24,7 +23,7 @@ def run_job(job: Job, halt: threading.Event | None = None) -> Job:
     if work.begin():
         try:
             with _heartbeat(work):
-                result = import_string(job.task)(work)
+                result = find_task(job.task)(work)
             work.conclude(result)
         except Exception as error:
             if _may_pass(error):
@@ -58,7 +57,7 @@ def _end_with(work: Work, error: Exception) -> None:
     # On a full disk this may fail too, and the job then goes on once there is room.
     work.save()
     state = State.STOPPED if status == STOPPED_STATUS else State.FAILED
-    end_job(job=work.job, state=state, message=message, exit_status=status)
+    work.job.end(state, message=message, exit_status=status)
 
 
 @contextmanager

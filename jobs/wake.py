@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.module_loading import import_string
 
-from jobs.models.job import Job
+from jobs.models import Job
 
 
 def wake_workers(job: Job) -> None:

@@ -8,10 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from jobs import leases
-from jobs.actions.end import end_job
-from jobs.models.chunk import Chunk
-from jobs.models.job import Job, State
-from jobs.progress import Progress
+from jobs.models import Chunk, Job, State
+from jobs.progress import ProgressUpdate
 
 
 class Work:
@@ -27,7 +25,7 @@ class Work:
         self._holder = uuid.uuid4().hex
         self._halt = halt
         self._lock = threading.Lock()
-        self._unsaved = Progress()
+        self._unsaved = ProgressUpdate()
         self._held: set[int] = set()
         self._first: Chunk | None = None
         self._closing: Chunk | None = None
@@ -36,12 +34,12 @@ class Work:
     def report(self, done: int | None = None, total: int | None = None, **details: Any) -> None:
         """Say where the job stands. Each value replaces the one before."""
         with self._lock:
-            self._unsaved.add(Progress(done=done, total=total, details=details))
+            self._unsaved.add(ProgressUpdate(done=done, total=total, details=details))
 
     def advance(self, n: int = 0, **sums: float) -> None:
         """Add to what is done, and to sums such as `spend`, which add up across workers."""
         with self._lock:
-            self._unsaved.add(Progress(steps=n, sums=sums))
+            self._unsaved.add(ProgressUpdate(steps=n, sums=sums))
 
     def should_stop(self) -> bool:
         """True after a pause, a cancel, another worker's failure or a shutdown: wind up and return."""
@@ -65,7 +63,7 @@ class Work:
             self._held.discard(chunk.pk)
             finished, _ = self._chunks().filter(pk=chunk.pk).delete()
             if finished:
-                progress.add(Progress(steps=n, sums=sums))
+                progress.add(ProgressUpdate(steps=n, sums=sums))
         return bool(finished)
 
     def closing(self) -> bool:
@@ -100,7 +98,7 @@ class Work:
             if self._closing and self.finish(self._closing):
                 # Work that ran to its end is done, even if a pause or a cancel came too late for it.
                 unfailed = set(State) - {State.FAILED}
-                end_job(job=self.job, state=State.DONE, exit_status=0, result=result, only_from=unfailed)
+                self.job.end(State.DONE, exit_status=0, result=result, only_from=unfailed)
 
     def leave(self) -> None:
         """Save the progress and give back the chunks that aren't finished."""
@@ -124,17 +122,17 @@ class Work:
         return chunk
 
     @contextmanager
-    def _saving(self) -> Iterator[Progress]:
+    def _saving(self) -> Iterator[ProgressUpdate]:
         """A transaction that holds the job's row, and ends by adding the unsaved progress to it."""
-        taken, extra = Progress(), Progress()
+        taken, extra = ProgressUpdate(), ProgressUpdate()
         try:
             with transaction.atomic():
                 self.job = job = Job.objects.select_for_update(no_key=True).get(pk=self.job.pk)
                 self._stopping |= not job.active
                 yield extra
                 with self._lock:
-                    taken, self._unsaved = self._unsaved, Progress()
-                whole = Progress()
+                    taken, self._unsaved = self._unsaved, ProgressUpdate()
+                whole = ProgressUpdate()
                 whole.add(taken)
                 whole.add(extra)
                 whole.apply_to(job)

@@ -11,7 +11,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 
 from jobs.dispatcher import THREADS, Dispatcher
-from jobs.models.job import Job
+from jobs.models import Job
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from jobs.models.job import Job
+from jobs.models import Job
 
 
 class HealthMiddleware(MiddlewareMixin):

@@ -8,6 +8,7 @@ from django.http.request import split_domain_port
 
 from qrelgate.assets import ASSETS
 from qrelgate.home import open_home, secret_key
+from qrelgate.tasks import TASKS
 
 HOME = open_home()
 
@@ -40,6 +41,7 @@ if GIVEN_URL.startswith("https://"):
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 if CELERY_BROKER_URL and not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://")):
     raise ImproperlyConfigured("CELERY_BROKER_URL must be like redis://HOST:6379/0")
+JOB_TASKS = TASKS
 JOBS_WAKE = "qrelgate.celery.wake" if CELERY_BROKER_URL else None
 
 INSTALLED_APPS = [

@@ -1,5 +1,10 @@
-"""What each release stored opens whole today. Each file holds that release's demo, after one export."""
+"""What each release stored opens whole today.
 
+Each `.sqlite3.xz` holds that release's demo, after one export. `0.1.0-paused.backup.xz` is 0.1.0's backup of
+the demo shop with a freeze, a labelling job paused part of the way, and an evaluation paused before it began.
+"""
+
+import json
 import lzma
 import sqlite3
 from contextlib import closing
@@ -7,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-RELEASES = sorted(Path(__file__).with_name("stored").glob("*.sqlite3.xz"))
+STORED = Path(__file__).with_name("stored")
+RELEASES = sorted(STORED.glob("*.sqlite3.xz"))
 
 
 def rows_by_table(path):
@@ -38,3 +44,20 @@ def test_a_stored_project_opens_whole(stored, installation, tmp_path):
     assert "synonyms is better" in installation.run("evaluation", "demo", 1).stdout
     installation.run("evaluation", "demo", 1, "--reproduce")
     assert "under freeze 1" in installation.run("label", "demo", "simulated-llm").stdout
+
+
+@pytest.mark.parametrize("restored", [False, True], ids=["opened", "restored"])
+def test_paused_jobs_of_the_first_release_run_to_their_end(installation, tmp_path, restored):
+    installation.home.mkdir()
+    file = tmp_path / "backup.sqlite3" if restored else installation.home / "qrelgate.sqlite3"
+    file.write_bytes(lzma.decompress((STORED / "0.1.0-paused.backup.xz").read_bytes()))
+    if restored:
+        installation.run("restore", file)
+    evaluation, labelling = json.loads(installation.run("jobs", "list", "--json").stdout)["jobs"]
+    assert labelling["state"] == "paused" and 0 < labelling["done"] < labelling["total"]
+
+    pool = f"{labelling['total']:,}"
+    summary = installation.run("jobs", "resume", labelling["id"]).stdout
+    assert f"labelled {pool} of the pool's {pool} pairs, under freeze 1" in summary
+    assert "withheld" not in summary
+    assert installation.run("jobs", "resume", evaluation["id"]).stdout == "The result is ready.\n"

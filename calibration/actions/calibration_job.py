@@ -5,7 +5,7 @@ from django.urls import reverse
 from calibration.actions.calibrate import run_calibration
 from calibration.actions.judge_jobs import run_judge_job, start_judge_job
 from calibration.models.judge import Judge
-from jobs.models.job import Job
+from jobs.models import Job
 from jobs.work import Work
 
 

@@ -8,8 +8,9 @@ from calibration.judges.budget import Budget, OverBudget
 from calibration.models.judge import Judge
 from calibration.selectors.judges import model_of
 from core.errors import Stopped
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.tasks import task_name
 from jobs.work import Work
 
 
@@ -35,7 +36,7 @@ def start_judge_job(
         scope=judge.project.slug,
         title=title,
         arguments={"judge": judge.pk, "limits": given, **arguments},
-        key=f"{task.__name__} {judge.pk}",
+        key=f"{task_name(task)} {judge.pk}",
         done_url=done_url,
         background=background,
     )

@@ -9,7 +9,7 @@ from calibration.actions.practice import require_lab_pairs, try_judge
 from calibration.actions.probes import probe_judge, require_probeable
 from calibration.models.judge import Judge
 from core.wording import counted
-from jobs.models.job import Job
+from jobs.models import Job
 from jobs.work import Work
 
 

@@ -31,8 +31,8 @@ from calibration.selectors.pool_labels import (
 from calibration.selectors.standing import require_freeze, valid_freeze
 from core.errors import BadInput, Stopped
 from core.wording import counted
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 
 CHUNK = 250

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from calibration.actions.load import load_files
 from core.errors import BadInput
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.actions.load import Loaded
 from labelling.formats.limits import MB

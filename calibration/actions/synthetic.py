@@ -16,8 +16,8 @@ from calibration.judges.spec import MODEL_OPTIONS, parse_spec
 from calibration.models.ledger import Ledger
 from calibration.selectors.endpoints import with_address
 from core.errors import BadInput, Refused, Stopped
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.actions.query_sets import add_queries, check_size_and_seed
 from labelling.display import shown_fields

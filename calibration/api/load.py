@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.errors import BadInput, Failure
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 from labelling.formats.limits import NAME_CHARACTERS

@@ -17,7 +17,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
 from calibration.selectors.questions import Item, items_of
-from jobs.models.chunk import Chunk
+from jobs.models import Chunk
 from jobs.work import Work
 from labelling.actions.bulk import insert_rows
 from labelling.selectors.among import long_list

@@ -11,7 +11,7 @@ from calibration.selectors.judges import judge_or_404
 from calibration.selectors.pool_labels import failed_replies, job_key, withheld_labels
 from calibration.selectors.standing import require_freeze, valid_freeze
 from core.errors import Refused
-from jobs.models.job import ACTIVE, Job
+from jobs.models import ACTIVE, Job
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import failures_on

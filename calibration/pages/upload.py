@@ -10,7 +10,7 @@ from django.urls import path
 
 from calibration.pages.upload_forms import AnswersForm, UploadForm
 from core.errors import BadInput, Failure
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.access import ProjectRequest, lead_page
 from labelling.formats.options import Unsettled
 from labelling.models.project import Project

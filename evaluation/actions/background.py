@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
-from django.utils.module_loading import import_string
-
 from evaluation.models.evaluation import Evaluation
 from evaluation.selectors.evaluations import is_large
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.tasks import find_task, task_name
 from jobs.work import Work
 from labelling.models.project import Project
 
@@ -33,14 +32,14 @@ def do_or_start(
         task=do_action,
         scope=project.slug,
         title=title,
-        arguments={"action": f"{action.__module__}.{action.__name__}", "given": arguments},
+        arguments={"action": task_name(action), "given": arguments},
         runs_to_end=True,
     )
 
 
 def do_action(work: Work) -> dict[str, Any]:
     project = Project.objects.get(slug=work.job.scope)
-    action = import_string(work.arguments["action"])
+    action = find_task(work.arguments["action"])
     saved = action(project=project, on_step=lambda step: work.report(step=step), **work.arguments["given"])
     Job.objects.filter(pk=work.job.pk).update(done_url=saved.get_absolute_url())
     return {"id": saved.pk, "summary": "The result is ready."}

@@ -14,8 +14,8 @@ from evaluation.pairwise.lists import Lists
 from evaluation.pairwise.plan import Plan
 from evaluation.reports.pairwise import stop_sentence
 from evaluation.selectors.preferences import DRAWS
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.models.project import Project
 

@@ -17,7 +17,7 @@ from evaluation.formats.catalogue import SOURCES
 from evaluation.models.evaluation import Evaluation
 from evaluation.selectors.downloads import DOWNLOADS
 from evaluation.stats.options import GAINS, TESTS, Options
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer, NewestFirst
 

@@ -15,7 +15,7 @@ from evaluation.reports.tables import detailed_systems
 from evaluation.selectors.downloads import DOWNLOADS
 from evaluation.selectors.evaluations import run_names
 from evaluation.selectors.side_by_side import with_pairwise
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import failures_on

@@ -9,8 +9,8 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
 from core.errors import BadInput, Refused
-from jobs.actions.start import start_job
-from jobs.models.job import ACTIVE, Job
+from jobs.actions import start_job
+from jobs.models import ACTIVE, Job
 from jobs.work import Work
 from labelling.models.project import DELETED, Project
 

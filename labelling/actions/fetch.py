@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from core.errors import BadInput, Refused, Stopped
 from core.wording import counted
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.engines.settings import EngineSettings
 from labelling.formats.limits import NAME_CHARACTERS

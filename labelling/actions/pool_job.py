@@ -5,8 +5,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.actions.pool import Pooled, build_pool
 from labelling.models.project import Project

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.work import Work
 from labelling.actions.queue import AT_ONCE_PAIRS, queue_pool, refresh_queue
 from labelling.models.project import Project

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from django.db import transaction
 
 from core.errors import Refused
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.actions.queue_job import start_refreshing
 from labelling.models.example import DraftExample
 from labelling.models.pair import Part

@@ -9,7 +9,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.actions.runs import remove_run
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer

@@ -5,8 +5,8 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from jobs.actions.control import CONTROLS
-from jobs.models.job import Job
+from jobs.actions import CONTROLS
+from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.pagination import Pagination
 

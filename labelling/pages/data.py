@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.runs import remove_run
 from labelling.formats.limits import POOL_DEPTH

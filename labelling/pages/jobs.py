@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from jobs.actions.control import CONTROLS
-from jobs.figures import figures
-from jobs.models.job import Job, State
+from jobs.actions import CONTROLS
+from jobs.models import Job, State
+from jobs.progress import figures
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 

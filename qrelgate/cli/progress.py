@@ -11,7 +11,7 @@ from core.errors import Failure
 from qrelgate.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
-    from jobs.models.job import Job
+    from jobs.models import Job
 
 
 def run_in_foreground(job: "Job") -> "Job":
@@ -20,9 +20,9 @@ def run_in_foreground(job: "Job") -> "Job":
     from django.db import Error
 
     from core.errors import Stopped
-    from jobs.actions.control import pause_job
+    from jobs.actions import pause_job
     from jobs.leases import sweep
-    from jobs.models.job import STOPPED_STATUS, Job, State
+    from jobs.models import STOPPED_STATUS, Job, State
     from jobs.runner import run_job
 
     if settings.CELERY_BROKER_URL and job.chunked:
@@ -74,8 +74,8 @@ def _interruptions() -> Iterator[threading.Event]:
 def _shown(job_id: int, halt: threading.Event) -> Iterator[None]:
     from django.db import Error, connection
 
-    from jobs.figures import figures
-    from jobs.models.job import Job
+    from jobs.models import Job
+    from jobs.progress import figures
 
     over = threading.Event()
 

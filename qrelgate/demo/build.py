@@ -17,8 +17,8 @@ from calibration.actions.probes import probe_judge
 from calibration.models.judge import Judge, Kind
 from calibration.selectors.standing import Standing
 from evaluation.actions.evaluate import evaluate_project
-from jobs.actions.start import start_job
-from jobs.models.job import Job
+from jobs.actions import start_job
+from jobs.models import Job
 from jobs.runner import run_job
 from jobs.work import Work
 from labelling.actions.labels import submit_label

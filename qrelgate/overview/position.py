@@ -6,7 +6,7 @@ from calibration.models.calibration import Verdict
 from calibration.selectors.due import due_calibrations
 from calibration.selectors.pool_labels import job_key, labels_in_force, withheld_labels
 from calibration.selectors.standing import Standing, standing_of
-from jobs.models.job import ACTIVE, Job
+from jobs.models import ACTIVE, Job
 from labelling.models.label import Label
 from labelling.models.pair import Pair
 from labelling.models.project import Project

@@ -5,8 +5,8 @@ import pytest
 from calibration.actions.calibration_job import start_calibration
 from calibration.actions.judges import create_judge
 from calibration.models.reply import Reply
-from jobs.actions.control import pause_job, resume_job
-from jobs.models.job import Job
+from jobs.actions import pause_job, resume_job
+from jobs.models import Job
 from labelling.models.label import Label
 from tests.support.build import api_client, make_labels, make_member
 from tests.support.loop import dl19_people, load_dl19

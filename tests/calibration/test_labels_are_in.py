@@ -5,7 +5,7 @@ import pytest
 from calibration.actions.calibrate import run_calibration
 from calibration.models.calibration import Look
 from calibration.selectors.due import due_calibrations
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.actions.queue import refresh_queue
 from tests.evaluation.scored_project import add_run
 from tests.support.build import make_labels, make_pool

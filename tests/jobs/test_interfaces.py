@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from jobs.figures import figures
-from jobs.models.job import Job, State
+from jobs.models import Job, State
+from jobs.progress import figures
 from jobs.runner import run_job
 from tests.support import tasks
 from tests.support.browser import assert_accessible

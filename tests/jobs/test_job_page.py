@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.messages import get_messages
 
-from jobs.models.job import Job
+from jobs.models import Job
 
 
 @pytest.mark.parametrize(

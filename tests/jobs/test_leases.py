@@ -6,13 +6,12 @@ from datetime import timedelta
 import psycopg
 from django.utils import timezone
 
-from jobs.actions.control import pause_job
+from jobs.actions import pause_job
 from jobs.leases import MOST_LOSSES, sweep
-from jobs.models.chunk import Chunk
-from jobs.models.job import Job
+from jobs.models import Chunk, Job
 from jobs.work import Work
 from tests.support import tasks
-from tests.support.servers import CHECKOUT, wait_for
+from tests.support.servers import WITH_TEST_TASKS, wait_for
 from tests.support.tasks import lines, start
 
 
@@ -118,7 +117,7 @@ def test_a_message_alone_brings_a_worker_to_a_job(twin, redis):
 
 
 def test_a_worker_goes_on_after_losing_its_database_connections(installation, postgres_url, spawn, tmp_path):
-    installation.env |= {"DATABASE_URL": postgres_url, "PYTHONPATH": str(CHECKOUT)}
+    installation.env |= {"DATABASE_URL": postgres_url, "PYTHONPATH": WITH_TEST_TASKS}
     (tmp_path / "hold-1").touch()
     program = "from qrelgate.cli.database import open_database; open_database()\n"
     program += f"from tests.support import tasks; tasks.start(tasks.count, {str(tmp_path)!r}, 3)"

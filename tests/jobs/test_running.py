@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import Failure
-from jobs.actions.control import cancel_job, pause_job, resume_job
+from jobs.actions import cancel_job, pause_job, resume_job
 from jobs.dispatcher import THREADS
-from jobs.models.job import Job
-from jobs.progress import Progress
+from jobs.models import Job
+from jobs.progress import ProgressUpdate
 from jobs.runner import run_job
 from tests.support import tasks
 from tests.support.servers import wait_for
@@ -129,7 +129,7 @@ def test_other_settings_are_refused_until_the_job_is_paused(db):
 
 
 changes = st.builds(
-    Progress,
+    ProgressUpdate,
     done=st.none() | st.integers(0, 99),
     steps=st.integers(0, 9),
     sums=st.dictionaries(st.sampled_from("ab"), st.integers(0, 9)),
@@ -138,7 +138,7 @@ changes = st.builds(
 
 @given(st.lists(changes), st.lists(changes))
 def test_progress_is_the_same_whenever_it_is_saved(earlier, later):
-    one_by_one, first, second = Progress(), Progress(), Progress()
+    one_by_one, first, second = ProgressUpdate(), ProgressUpdate(), ProgressUpdate()
     for batch, part in ((first, earlier), (second, later)):
         for change in part:
             one_by_one.add(change)

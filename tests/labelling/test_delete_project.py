@@ -1,7 +1,7 @@
 from django.apps import apps
 from django.test import Client
 
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.models.project import Project
 from tests.support.build import api_client, make_labels, make_pool, make_project
 from tests.support.routes import project_with_everything

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from core.errors import BadInput
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.actions.engines import save_engine
 from labelling.actions.pool import build_pool
 from labelling.engines.settings import EngineSettings

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.models.login_attempt import LoginAttempt
 from tests.support import tasks
 from tests.support.servers import is_listening, wait_for

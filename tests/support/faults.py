@@ -9,7 +9,7 @@ from calibration.actions.label_pool import start_labelling
 from calibration.models.freeze import FreezeCheck
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
-from jobs.models.job import Job
+from jobs.models import Job
 from tests.support.judging import frozen_judge, pool_dl19
 from tests.support.reference import read_grades
 from tests.support.servers import wait_for

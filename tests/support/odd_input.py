@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from django.db import transaction
 from django.test import Client
 
-from jobs.models.job import Job
+from jobs.models import Job
 from tests.support.waiting_jobs import run_waiting_jobs
 
 # These take an address, a file's path or code to load, which must never be made up.

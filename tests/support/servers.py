@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+WITH_TEST_TASKS = f"{CHECKOUT}:{CHECKOUT}/tests/support/startup"
 
 
 def wait_for(condition, seconds=90):
@@ -136,5 +137,5 @@ def twin(installation, transactional_db):
         installation.home.mkdir()
         (installation.home / "qrelgate.sqlite3").symlink_to(name)
     # So that a worker can import the tests' own tasks.
-    installation.env["PYTHONPATH"] = str(CHECKOUT)
+    installation.env["PYTHONPATH"] = WITH_TEST_TASKS
     return installation

@@ -4,8 +4,9 @@ import os
 import time
 from pathlib import Path
 
+import tests.support.startup.sitecustomize  # noqa: F401
 from core.errors import BadInput, Stopped
-from jobs.actions.start import start_job
+from jobs.actions import start_job
 
 
 def start(task, folder="", chunks=1, scope="shop", **options):

@@ -7,7 +7,7 @@ from qrelgate.cli.output import json_option, print_json, print_table
 from qrelgate.cli.progress import run_in_foreground
 
 if TYPE_CHECKING:
-    from jobs.models.job import Job
+    from jobs.models import Job
 
 job_argument = click.argument("job", type=int)
 
@@ -15,7 +15,7 @@ job_argument = click.argument("job", type=int)
 def _open_job(number: int) -> "Job":
     open_database()
     from core.errors import BadInput
-    from jobs.models.job import Job
+    from jobs.models import Job
 
     if job := Job.objects.filter(pk=number).first():
         return job
@@ -37,8 +37,8 @@ def jobs(context: click.Context) -> None:
 def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
     """List the newest jobs, of one project or of all."""
     open_database()
-    from jobs.figures import figures
-    from jobs.models.job import Job
+    from jobs.models import Job
+    from jobs.progress import figures
     from labelling.api.jobs import JobSerializer
 
     found = (Job.objects.filter(scope=open_project(project).slug) if project else Job.objects.all())[:limit]
@@ -65,7 +65,7 @@ def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
 def pause(job: int) -> None:
     """Pause a job. Calls in flight are finished and kept."""
     found = _open_job(job)
-    from jobs.actions.control import pause_job
+    from jobs.actions import pause_job
 
     pause_job(job=found)
     click.echo(f"Paused job {job}.")
@@ -77,7 +77,7 @@ def pause(job: int) -> None:
 def resume(job: int, background: bool) -> None:
     """Go on with a paused or stopped job."""
     found = _open_job(job)
-    from jobs.actions.control import resume_job
+    from jobs.actions import resume_job
 
     resume_job(job=found, background=background)
     if background:
@@ -91,7 +91,7 @@ def resume(job: int, background: bool) -> None:
 def cancel(job: int) -> None:
     """End a job for good. What it has stored is kept."""
     found = _open_job(job)
-    from jobs.actions.control import cancel_job
+    from jobs.actions import cancel_job
 
     cancel_job(job=found)
     click.echo(f"Cancelled job {job}.")

@@ -10,8 +10,8 @@ from calibration.actions.freezes import suspend_freeze
 from calibration.actions.judges import create_judge
 from calibration.actions.label_pool import start_labelling
 from calibration.models.judge_label import JudgeLabel
-from jobs.actions.control import pause_job, resume_job
-from jobs.models.job import Job
+from jobs.actions import pause_job, resume_job
+from jobs.models import Job
 from jobs.runner import run_job
 from tests.support.build import make_pool
 from tests.support.judging import completion, counting_grades, error, frozen_judge, pool_dl19

@@ -13,7 +13,7 @@ from calibration.actions.lab_jobs import start_tryout
 from calibration.actions.practice import choose_examples, try_judge
 from calibration.selectors.tryouts import load_lab
 from calibration.selectors.versions import compare_versions
-from jobs.actions.control import resume_job
+from jobs.actions import resume_job
 from jobs.runner import run_job
 from labelling.actions.rulings import rule
 from labelling.models.label import Label

@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from evaluation.models.ranking_check import RankingCheck
 from evaluation.selectors.preferences import next_matchup
-from jobs.models.job import Job
+from jobs.models import Job
 from labelling.actions.links import make_link
 from labelling.actions.reservations import reserve_pairs
 from labelling.models.link import Purpose

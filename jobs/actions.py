@@ -1,17 +1,19 @@
+"""Start, pause, resume and cancel jobs."""
+
 import json
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from core.errors import Failure
-from jobs.actions.control import cancel_job
 from jobs.leases import LEASE
-from jobs.models.chunk import Chunk
-from jobs.models.job import RUNS_TO_END, UNFINISHED, Job
+from jobs.models import RESUMABLE, RUNS_TO_END, STOPPED_STATUS, UNFINISHED, Chunk, Job, State
+from jobs.tasks import task_name
 from jobs.wake import wake_workers
 from jobs.work import Work
 
@@ -37,7 +39,7 @@ def start_job(
     `should_stop` is started with `runs_to_end`, so that nobody is offered a pause that would do nothing.
     """
     job = Job(
-        task=f"{task.__module__}.{task.__qualname__}",
+        task=task_name(task),
         scope=scope,
         key=key,
         title=title,
@@ -93,3 +95,53 @@ def _stands_for(other: Job, wanted: Job) -> bool:
             "Wait for it, or pause or cancel it first."
         )
     return True
+
+
+@transaction.atomic
+def pause_job(*, job: Job) -> Job:
+    _require_stoppable(job)
+    changed = job.end(State.PAUSED, exit_status=STOPPED_STATUS)
+    return _require(job, changed, State.PAUSED, "paused")
+
+
+@transaction.atomic
+def cancel_job(*, job: Job, message: str = "") -> Job:
+    """End the job for good. What it has stored is kept."""
+    _require_stoppable(job)
+    changed = job.end(State.CANCELLED, message=message, exit_status=STOPPED_STATUS, only_from=UNFINISHED)
+    return _require(job, changed, State.CANCELLED, "cancelled")
+
+
+@transaction.atomic
+def resume_job(*, job: Job, background: bool = True) -> Job:
+    changed = Job.objects.filter(pk=job.pk, state__in=RESUMABLE).update(
+        state=State.WAITING,
+        message="",
+        exit_status=None,
+        ended=None,
+        background=background,
+        rate_at=timezone.now(),
+        rate_done=F("done"),
+    )
+    if changed:
+        job.chunks.filter(times_lost__gt=0).update(times_lost=0)
+        if background:
+            wake_workers(job)
+    job.refresh_from_db()
+    return job if job.active else _require(job, False, State.WAITING, "resumed")
+
+
+CONTROLS: dict[str, Callable[..., Job]] = {"pause": pause_job, "resume": resume_job, "cancel": cancel_job}
+
+
+def _require_stoppable(job: Job) -> None:
+    job.refresh_from_db(from_queryset=Job.objects.select_for_update(no_key=True))
+    if job.active and not job.stoppable:
+        raise Failure(f"Job {job.pk} has begun, and runs to its end: half of it would be of no use.")
+
+
+def _require(job: Job, changed: bool, wanted: State, verb: str) -> Job:
+    job.refresh_from_db()
+    if not changed and job.state != wanted:
+        raise Failure(f"Job {job.pk} can't be {verb}: its state is “{job.state}”.")
+    return job

@@ -1,4 +1,6 @@
+from collections.abc import Collection
 from datetime import timedelta
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -98,3 +100,55 @@ class Job(models.Model):
             latest = max(self.done - self.rate_done, 0) / seconds
             self.rate = 0.8 * self.rate + 0.2 * latest if self.rate else latest
         self.rate_at, self.rate_done = now, self.done
+
+    def end(
+        self,
+        state: State,
+        *,
+        exit_status: int,
+        message: str = "",
+        result: dict[str, Any] | None = None,
+        only_from: Collection[State] = ACTIVE,
+    ) -> bool:
+        """End the stored job unless something else has, so that the user reads the first cause."""
+        return bool(
+            Job.objects.filter(pk=self.pk, state__in=only_from).update(
+                state=state,
+                exit_status=exit_status,
+                # A message may quote the user's input, which a database can't always hold.
+                message=message.replace("\0", "\\0").encode(errors="backslashreplace").decode(),
+                result=result or {},
+                ended=timezone.now(),
+                rate=0,
+                rate_at=None,
+            )
+        )
+
+
+class Chunk(models.Model):
+    """A part of a job that is still to do. Finishing it deletes it."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks", db_index=False)
+    data = models.JSONField(default=dict)
+    # Each job has one closing chunk, which can be claimed only when it is the last one left.
+    closing = models.BooleanField(default=False)
+    holder = models.CharField(max_length=32, blank=True)
+    lease_until = models.DateTimeField(null=True)
+    overdue = models.BooleanField(default=False)
+    times_lost = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["job", "holder", "closing", "id"], name="chunk_to_claim"),
+            models.Index(fields=["lease_until"], name="chunk_by_lease"),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(holder="", lease_until__isnull=True)
+                | (~Q(holder="") & Q(lease_until__isnull=False)),
+                name="held_chunk_has_lease",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"chunk {self.pk} of job {self.job_id}"

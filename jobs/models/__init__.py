@@ -1,3 +1,0 @@
-"""Importing a model's file registers it with Django. Import the model itself from its file."""
-
-from jobs.models import chunk, job
