@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.replay import Replay
 from qrelgate.cli.database import open_database
-from tests.support.reference import DATA, Replay
+from tests.support.reference import DATA
 
 LATENCY = 0.2
 WARM_UP = 2

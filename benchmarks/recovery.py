@@ -8,8 +8,8 @@ import tempfile
 from contextlib import ExitStack
 
 from qrelgate.cli.database import open_database
-from tests.support.reference import DATA, Replay
 from tests.support.servers import Redis
+from tests.support.stand_in import StandIn, running_stand_in
 
 KILLS = 3
 
@@ -20,12 +20,12 @@ def start(stack: ExitStack, *words: object, **options: object) -> subprocess.Pop
     return process
 
 
-def measure(replay: Replay, folder: str, pairs: int, faults: int, broker: bool) -> str:
+def measure(stand_in: StandIn, folder: str, pairs: int, faults: int, broker: bool) -> str:
     from tests.support.build import make_project
     from tests.support.faults import Trial, kill_the_worker, restart_redis
 
-    replay.control(latency=0, fault_rate=0)
-    trial = Trial(make_project("restarts" if broker else "kills"), DATA, replay, pairs)
+    stand_in.latency = stand_in.fault_rate = 0
+    trial = Trial(make_project("restarts" if broker else "kills"), stand_in, pairs)
     trial.start(64, latency=0.2, fault_rate=0.2)
     with ExitStack() as stack:
         redis = Redis(folder)
@@ -54,14 +54,13 @@ def main() -> None:
         home = os.environ["QRELGATE_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
         os.environ.pop("DATABASE_URL", None)
         open_database()
-        server = start(stack, DATA.parent / "tools/replay_server.py", stdout=subprocess.PIPE)
-        replay = Replay(server.stdout.readline().strip())
+        stand_in = stack.enter_context(running_stand_in())
         print(
             "| Fault | Pairs | Job | Wrong or missing | Labels a second | Asked again a fault | In seconds |"
         )
         print("|---|---|---|---|---|---|---|")
-        print(f"| `kill -9` of the worker, {KILLS} times | {measure(replay, home, pairs, KILLS, False)} |")
-        print(f"| Redis restarted under two workers | {measure(replay, home, pairs, 1, True)} |")
+        print(f"| `kill -9` of the worker, {KILLS} times | {measure(stand_in, home, pairs, KILLS, False)} |")
+        print(f"| Redis restarted under two workers | {measure(stand_in, home, pairs, 1, True)} |")
 
 
 if __name__ == "__main__":

@@ -3,29 +3,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.reference import read_grades
+from tests.support.generated import generate
 
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_walk_through_runs_as_written(installation, data, replay, tmp_path):
-    given = {
-        "queries.tsv": "queries.tsv",
-        "documents.tsv": "passages.tsv",
-        "old.run": "twice/pairs.run",
-        "ana.qrels": "twice/first.qrels",
-        "ben.qrels": "twice/second.qrels",
-    }
-    for name, source in given.items():
-        (tmp_path / name).symlink_to(data / "dl19" / source)
-    best_first = read_grades(tmp_path / "ana.qrels").items()
-    (tmp_path / "new.run").write_text("".join(f"{q} Q0 {d} 0 {grade} new\n" for (q, d), grade in best_first))
+def test_the_walk_through_runs_as_written(installation, stand_in, tmp_path):
+    generate(queries=30, depth=20).write(tmp_path)
     commands = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL))
 
     done = subprocess.run(
         ["bash", "-ec", f'qrelgate() {{ "$PYTHON" -m qrelgate "$@"; }}\n{commands}'],
         cwd=tmp_path,
-        env={**installation.env, "PYTHON": sys.executable, "LLM_URL": replay.url, "LLM_KEY": "none"},
+        env={**installation.env, "PYTHON": sys.executable, "LLM_URL": stand_in.url, "LLM_KEY": "none"},
         capture_output=True,
         text=True,
     )

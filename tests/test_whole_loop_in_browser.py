@@ -10,6 +10,7 @@ from labelling.models.pair import Pair
 from labelling.models.project import Project
 from tests.support.annotating import on_screen, press, saved
 from tests.support.browser import assert_accessible
+from tests.support.generated import generate
 from tests.support.loop import keys_of, seed_draws
 from tests.support.reference import read_grades
 
@@ -37,7 +38,7 @@ def make_account(page, link, username, button):
 
 
 def upload(page, kind, path):
-    page.goto("/projects/dl19/")
+    page.goto("/projects/shop/")
     click(page, f"Upload {kind}")
     page.set_input_files("[type=file]", path)
     click(page, "Preview")
@@ -63,7 +64,7 @@ def add_judge(lead, name, model):
 
 
 def label_by_keyboard(page, grades, count):
-    page.goto("/projects/dl19/")
+    page.goto("/projects/shop/")
     keys = {pair.pk: keys_of(pair) for pair in Pair.objects.select_related("query", "document")}
     for _ in range(count):
         press(page, str(grades[keys[on_screen(page)]]))
@@ -87,40 +88,37 @@ def calibrate(lead, people):
 
 
 @pytest.mark.timeout(600)
-def test_the_whole_loop_in_a_browser(open_page, worker, data, replay):
-    folder, lead = data / "dl19", open_page()
+def test_the_whole_loop_in_a_browser(open_page, worker, stand_in, tmp_path):
+    data = generate(queries=30, depth=10)
+    folder, lead = data.write(tmp_path), open_page()
     make_account(lead, first_account_link(), "olga", "Make the account")
     click(lead, "New project")
-    lead.fill("[name=title]", "dl19")
+    lead.fill("[name=title]", "shop")
     click(lead, "Create the project")
-    for kind, name in [
-        ("documents", "passages.tsv"),
-        ("runs", "twice/pairs.run"),
-        ("queries", "queries.tsv"),
-    ]:
+    for kind, name in [("documents", "documents.tsv"), ("runs", "old.run"), ("queries", "queries.tsv")]:
         upload(lead, kind, folder / name)
-    lead.fill("[name=depth]", "1000")
+    lead.fill("[name=depth]", "10")
     click(lead, "Pool the runs")
-    expect(lead.get_by_text("4,492 pairs").first).to_be_visible(timeout=PATIENCE)
+    expect(lead.get_by_text("300 pairs").first).to_be_visible(timeout=PATIENCE)
     seed_draws(Project.objects.get())
 
     people = []
-    for name in ("first", "second"):
-        people.append((open_page(), read_grades(folder / f"twice/{name}.qrels")))
+    for name, grades in data.raters.items():
+        people.append((open_page(), grades))
         invite(lead, people[-1][0], name)
     go_to(lead, "Judges")
     click(lead, "Endpoints")
-    lead.fill("input[name=name]", "replay")
-    lead.fill("[name=base_url]", replay.url)
+    lead.fill("input[name=name]", "stand-in")
+    lead.fill("[name=base_url]", stand_in.url)
     click(lead, "Save the endpoint")
 
-    add_judge(lead, "strong", "gpt-4o")
+    add_judge(lead, "strong", "good")
     assert calibrate(lead, people) == "Passed"
     expect(lead.get_by_role("table").first).to_contain_text("strong v1 (judge)")
     assert_accessible(lead)
-    add_judge(lead, "weak", "llama3.2")
+    add_judge(lead, "weak", "poor")
     assert calibrate(lead, people) == "Failed"
-    lead.goto("/projects/dl19/judges/weak/label/")
+    lead.goto("/projects/shop/judges/weak/label/")
     expect(lead.get_by_text("weak may not label the pool")).to_be_visible()
 
     go_to(lead, "Overview")
@@ -131,4 +129,4 @@ def test_the_whole_loop_in_a_browser(open_page, worker, data, replay):
     click(lead, "Export qrels")
     with lead.expect_download() as download:
         click(lead, "Download")
-    assert len(read_grades(download.value.path())) == 4492
+    assert len(read_grades(download.value.path())) == 300

@@ -8,7 +8,7 @@ from evaluation.actions.side_by_side import save_side_by_side
 from evaluation.pairwise import PairwiseJudge, PairwiseVerdict, register_pairwise_judge
 from labelling.actions.store_runs import store_run
 from tests.evaluation.scoring import run_frame
-from tests.support.judging import completion
+from tests.support.stand_in import completion
 
 QUERIES = {f"q{n}": f"red kettle {n}" for n in range(10)}
 DOCUMENTS = {"hit": "Red kettle", "near": "Blue kettle", "miss": "Garden hose"}

@@ -10,7 +10,8 @@ from scipy.stats import binomtest
 from evaluation.pairwise.tally import tally
 from tests.evaluation.scoring import evaluate_json, write_qrels, write_run
 from tests.evaluation.sides import DOCUMENTS, FRESH, QUERIES, STALE, prefers_red
-from tests.support.judging import completion, error, scripted_endpoint
+from tests.support.judging import scripted_endpoint
+from tests.support.stand_in import completion, error
 
 
 def write_documents(folder, titles):

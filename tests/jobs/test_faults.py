@@ -15,8 +15,8 @@ def start_worker(twin, spawn):
     return lambda: spawn(twin, "worker", stderr=subprocess.DEVNULL)
 
 
-def test_faults_and_three_kills_change_no_grade(start_worker, project, data, replay):
-    trial = Trial(project, data, replay, pairs=900)
+def test_faults_and_three_kills_change_no_grade(start_worker, project, stand_in):
+    trial = Trial(project, stand_in, pairs=900)
     trial.start(IN_FLIGHT, latency=LATENCY, fault_rate=0.2)
     kill_the_worker(trial, start_worker, times=3, every=100)
     outcome = trial.outcome()
@@ -24,9 +24,9 @@ def test_faults_and_three_kills_change_no_grade(start_worker, project, data, rep
     assert 0 <= outcome.asked_again <= 3 * TWO_SECONDS_WORK
 
 
-def test_two_workers_go_on_through_a_restart_of_redis(start_worker, twin, redis, project, data, replay):
+def test_two_workers_go_on_through_a_restart_of_redis(start_worker, twin, redis, project, stand_in):
     twin.env["CELERY_BROKER_URL"] = redis.url
-    trial = Trial(project, data, replay, pairs=2000)
+    trial = Trial(project, stand_in, pairs=2000)
     trial.start(IN_FLIGHT, latency=LATENCY, fault_rate=0.2)
     restart_redis(trial, start_worker, redis, every=100)
     outcome = trial.outcome()

@@ -1,8 +1,6 @@
 """A frozen judge labels a pool while its workers or its broker are killed."""
 
-import re
 import time
-from collections import defaultdict
 from dataclasses import dataclass
 
 from calibration.actions.label_pool import start_labelling
@@ -10,8 +8,7 @@ from calibration.models.freeze import FreezeCheck
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
 from jobs.models import Job
-from tests.support.judging import frozen_judge, pool_dl19
-from tests.support.reference import read_grades
+from tests.support.judging import frozen_judge, pool_generated
 from tests.support.servers import wait_for
 
 
@@ -24,29 +21,18 @@ class Outcome:
     labels_a_second: float
 
 
-def recorded_grades(data):
-    """Each pair's grade, and that of any passage with the same words, which no endpoint can tell apart."""
-    lines = (data / "dl19/passages.tsv").read_text().lower().split("\n")
-    words = {key: " ".join(text) for key, *text in (re.findall("[a-z0-9]+", line) for line in lines if line)}
-    by_words, by_pair = defaultdict(set), {}
-    for (query, document), grade in read_grades(data / "dl19/llm/gpt-4o.qrels").items():
-        by_pair[query, document] = by_words[query, words[document]]
-        by_pair[query, document].add(grade)
-    return by_pair
-
-
 class Trial:
-    def __init__(self, project, data, replay, pairs):
-        self.project, self.replay = project, replay
-        recorded = recorded_grades(data)
-        self.grades = {pair: recorded[pair] for pair in pool_dl19(project, data, pairs)}
-        self.judge = frozen_judge(project, f"openai=gpt-4o,base_url={replay.url}")
+    def __init__(self, project, stand_in, pairs):
+        self.project, self.stand_in = project, stand_in
+        self.grades = pool_generated(project, pairs)
+        self.judge = frozen_judge(project, stand_in.spec())
         self.labels = JudgeLabel.objects.filter(freeze__project=project)
         self.paces = []
 
-    def start(self, concurrency, **endpoint):
+    def start(self, concurrency, latency, fault_rate):
         self.cached = Reply.objects.filter(pair__project=self.project).count()
-        self.replay.control(reset_stats=True, **endpoint)
+        self.stand_in.latency, self.stand_in.fault_rate = latency, fault_rate
+        self.stand_in.calls.clear()
         self.job = start_labelling(judge=self.judge, concurrency=concurrency)
 
     def label_more(self, count):
@@ -67,8 +53,8 @@ class Trial:
         needed = len(self.grades) - self.cached + sum(check.details["asked"] for check in checks)
         return Outcome(
             state=f"{self.job.state} {self.job.message}".strip(),
-            wrong_or_missing=sum(given.get(pair) not in right for pair, right in self.grades.items()),
-            asked_again=self.replay.stats()["answered"] - needed,
+            wrong_or_missing=sum(given.get(pair) != right for pair, right in self.grades.items()),
+            asked_again=self.stand_in.calls["answered"] - needed,
             labels_a_second=sum(self.paces) / len(self.paces),
         )
 

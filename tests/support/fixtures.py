@@ -1,4 +1,14 @@
+"""The fixtures that most tests start from. Models are imported late, since Django isn't set up yet."""
+
 import pytest
+
+from tests.support.stand_in import running_stand_in
+
+
+@pytest.fixture
+def stand_in():
+    with running_stand_in() as model:
+        yield model
 
 
 @pytest.fixture

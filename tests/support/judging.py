@@ -13,8 +13,9 @@ from calibration.models.judge_label import JudgeLabel
 from labelling.models.document import Document
 from labelling.models.pair import Pair
 from labelling.models.query import Query
-from tests.support.reference import read_grades
+from tests.support.generated import generate
 from tests.support.service import running_service
+from tests.support.stand_in import completion, model_grades
 
 
 def frozen_judge(project, spec, name="strong", canaries=100):
@@ -40,20 +41,13 @@ def freeze_without_trial(project, fingerprint, canaries):
     )
 
 
-def pool_dl19(project, data, size):
-    """Pools pairs with distinct passages, and returns the grades that GPT-4o gave them."""
-    texts = {
-        name: dict(
-            line.split("\t", 1) for line in (data / f"dl19/{name}.tsv").read_text().split("\n") if line
-        )
-        for name in ("queries", "passages")
-    }
-    grades = read_grades(data / "dl19/llm/gpt-4o.qrels")
-    chosen = sorted(grades)[:: len(grades) // size][:size]
-    queries = {q: Query(project=project, key=q, text=texts["queries"][q]) for q, _ in chosen}
+def pool_generated(project, size):
+    """Pools `size` generated pairs, ten to a query, and returns the grades that the good model gives them."""
+    data = generate(queries=size // 10, depth=10, grades=len(project.rubric.grades))
+    queries = {key: Query(project=project, key=key, text=text) for key, text in data.queries.items()}
     documents = {
-        d: Document(project=project, key=d, body=json.dumps({"text": texts["passages"][d]}))
-        for _, d in chosen
+        key: Document(project=project, key=key, body=json.dumps({"text": text}))
+        for key, text in data.documents.items()
     }
     Query.objects.bulk_create(queries.values())
     Document.objects.bulk_create(documents.values())
@@ -66,11 +60,11 @@ def pool_dl19(project, data, size):
             pooled_in=1,
             draw=n * 7919 % size,
         )
-        for n, (q, d) in enumerate(chosen)
+        for n, (q, d) in enumerate(data.truth)
     )
-    project.pool_round, project.pool_size = 1, size
+    project.pool_round, project.pool_size = 1, len(data.truth)
     project.save()
-    return {pair: grades[pair] for pair in chosen}
+    return model_grades("good", data)
 
 
 def counting_grades():
@@ -78,21 +72,8 @@ def counting_grades():
     return {(query, document): grade for query, document, grade in rows}
 
 
-def completion(content='{"reason": "Fits.", "grade": 2}', finish="stop", model="m-1", **message):
-    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
-    return (
-        200,
-        {},
-        {"model": model, "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}},
-    )
-
-
 def graded(grade):
     return completion(json.dumps({"reason": "Fits.", "grade": grade}))
-
-
-def error(status, message="No.", code=None, headers=None):
-    return status, headers or {}, {"error": {"message": message, "type": code, "code": code}}
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from labelling.actions.pool import build_pool
 from labelling.models.label import Label
 from labelling.models.pair import Pair, Part
 from tests.support.build import make_labels, make_project
-from tests.support.reference import read_grades
 
 
 def keys_of(pair):
@@ -28,16 +27,13 @@ def seed_draws(project, seed=1):
     Pair.objects.bulk_update(pairs, ["draw", "part"], batch_size=200)
 
 
-def load_dl19(data, depth=1000, slug="dl19"):
-    """The pairs of TREC DL 2019 that two people graded: 4,492 at full depth, 430 at depth 10."""
-    project, folder = make_project(slug), data / "dl19"
-    for kind, name in [
-        ("queries", "queries.tsv"),
-        ("documents", "passages.tsv"),
-        ("runs", "twice/pairs.run"),
-    ]:
-        load_files(project=project, kind=kind, paths=[folder / name])
-    build_pool(project=project, depth=depth)
+def load_generated(data, folder, slug="shop"):
+    """A project that has loaded and pooled all of some generated data, with no labels."""
+    project, folder = make_project(slug, {2: "binary", 4: "0-3", 6: "0-5"}[data.grades]), data.write(folder)
+    files = {"queries": ["queries.tsv"], "documents": ["documents.tsv"], "runs": ["old.run", "new.run"]}
+    for kind, names in files.items():
+        load_files(project=project, kind=kind, paths=[folder / name for name in names])
+    build_pool(project=project, depth=len(data.truth) // len(data.queries))
     seed_draws(project)
     return project
 
@@ -58,12 +54,9 @@ def calibrate_fully(judge, people):
     return standing
 
 
-def dl19_people(data):
-    def person(name):
-        grades = read_grades(data / "dl19" / "twice" / f"{name}.qrels")
-        return lambda pair: grades[keys_of(pair)]
-
-    return {name: person(name) for name in ("first", "second")}
+def people_of(data):
+    """The raters of some generated data, as `calibrate_fully` takes them."""
+    return {name: lambda pair, given=given: given[keys_of(pair)] for name, given in data.raters.items()}
 
 
 def simulated(name, slips=0.25):

@@ -10,30 +10,33 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from core.errors import Refused
 from tests.support.build import make_pool
-from tests.support.judging import completion, counting_grades, error, frozen_judge, graded, pool_dl19
+from tests.support.judging import counting_grades, frozen_judge, graded, pool_generated
+from tests.support.stand_in import completion, error
 
 CANARIES = 30
 TRUE, SWAPPED, BROKE = graded(2), graded(0), error(429, code="insufficient_quota")
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"),
+    ("setting", "value", "cause"),
     [
-        ({"snapshot": "2025-06-01"}, "gpt-4o-2025-06-01"),
-        ({"swap": {"gpt-4o": "llama3.2"}}, "canary answers differed"),
-        ({"swap": {"gpt-4o": "gpt-4"}}, "canary answers differed"),
+        ("snapshot", "2025-06-01", "good-2025-06-01"),
+        ("swap", {"good": "poor"}, "canary answers differed"),
+        ("swap", {"good": "fair"}, "canary answers differed"),
     ],
 )
-def test_a_changed_model_suspends_the_freeze(project, data, replay, qrelgate, change, cause):
-    pool_dl19(project, data, 120)
-    frozen_judge(project, f"openai=gpt-4o,base_url={replay.url}")
-    replay.control(**change)
+def test_a_changed_model_suspends_the_freeze(project, stand_in, qrelgate, setting, value, cause):
+    pool_generated(project, 120)
+    frozen_judge(project, stand_in.spec())
+    before = getattr(stand_in, setting)
+    setattr(stand_in, setting, value)
     assert cause in qrelgate("label", "shop", "strong", status=1).stderr
     freeze = Freeze.objects.get()
     assert (cause in freeze.suspension, freeze.checks.last().passed, counting_grades()) == (True, False, {})
-    replay.control(snapshot="2024-01-01", swap={}, reset_stats=True)
+    setattr(stand_in, setting, before)
+    stand_in.calls.clear()
     assert "suspended" in qrelgate("label", "shop", "strong", status=1).stderr
-    assert replay.stats()["requests"] == 0
+    assert stand_in.calls["requests"] == 0
 
 
 @pytest.fixture
@@ -66,11 +69,11 @@ def test_a_swap_during_a_job_keeps_its_labels_out_and_spares_those_checked(
     assert JudgeLabel.objects.count() >= len(checked) + 50
 
 
-def test_a_long_job_is_checked_as_it_goes(project, data, replay, qrelgate, monkeypatch):
+def test_a_long_job_is_checked_as_it_goes(project, stand_in, qrelgate, monkeypatch):
     monkeypatch.setattr("calibration.asking.schedule.FIRST_GAP", 50)
-    pool_dl19(project, data, 300)
-    frozen_judge(project, f"openai=gpt-4o,base_url={replay.url}", canaries=CANARIES)
-    replay.control(latency=0.04)
+    pool_generated(project, 300)
+    frozen_judge(project, stand_in.spec(), canaries=CANARIES)
+    stand_in.latency = 0.04
     qrelgate("label", "shop", "strong", "--concurrency", 6)
     numbers = [check.details["number"] for check in Freeze.objects.get().checks.all()]
     assert numbers in ([1, 2, 3], [1, 2, 3, 4])

@@ -18,7 +18,7 @@ from calibration.judges.prompt import render_question
 from calibration.judges.question import Question
 from core.errors import BadInput, Stopped
 from tests.support.chatting import ask, settle, with_chat
-from tests.support.judging import completion, error
+from tests.support.stand_in import completion, error
 
 
 @pytest.mark.parametrize(

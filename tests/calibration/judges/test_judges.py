@@ -13,7 +13,7 @@ from calibration.selectors.questions import messages_for, question_for
 from core.errors import BadInput, Refused, Stopped
 from labelling.models.pair import Part
 from tests.support.build import make_pool
-from tests.support.judging import completion, error
+from tests.support.stand_in import completion, error
 
 
 def model_judge(project, endpoint, options="", model="m", **more):

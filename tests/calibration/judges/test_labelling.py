@@ -14,7 +14,8 @@ from jobs.actions import pause_job, resume_job
 from jobs.models import Job
 from jobs.runner import run_job
 from tests.support.build import make_pool
-from tests.support.judging import completion, counting_grades, error, frozen_judge, pool_dl19
+from tests.support.judging import counting_grades, frozen_judge, pool_generated
+from tests.support.stand_in import FAULTS, REASON, completion, error
 
 CANARIES = 10
 
@@ -34,23 +35,32 @@ def frozen(project, endpoint):
     return freeze
 
 
-def test_every_pair_gets_its_recorded_grade_through_faults_and_is_paid_for_once(
-    project, data, replay, qrelgate
-):
-    recorded = pool_dl19(project, data, 200)
-    frozen_judge(project, f"openai=gpt-4o,base_url={replay.url}", canaries=CANARIES)
-    replay.control(fault_rate=0.2, reset_stats=True)
+def test_every_pair_gets_the_models_grade_through_faults_and_is_paid_for_once(project, stand_in, qrelgate):
+    grades = pool_generated(project, 200)
+    frozen_judge(project, stand_in.spec("gpt-4o"), canaries=CANARIES)
+    stand_in.fault_rate = 0.2
+    stand_in.calls.clear()
     estimate = json.loads(qrelgate("estimate", "shop", "strong", "--json").stdout)
     assert "200 of the pool's 200" in qrelgate("label", "shop", "strong").stdout
-    assert counting_grades() == recorded
-    assert replay.stats()["answered"] == 200 + 2 * CANARIES == estimate["calls"]
+    assert counting_grades() == grades
+    assert stand_in.calls["answered"] == 200 + 2 * CANARIES == estimate["calls"]
+    assert all(stand_in.calls[fault] for fault in FAULTS)
     reply = JudgeLabel.objects.first().reply
-    assert (reply.reason, json.loads(reply.raw)["grade"]) == ("Recorded grade.", reply.grade)
+    assert (reply.reason, json.loads(reply.raw)["grade"]) == (REASON, reply.grade)
     assert reply.cost == pytest.approx((reply.input_tokens * 2.5 + reply.output_tokens * 10) / 1e6)
 
-    replay.control(reset_stats=True)
+    stand_in.calls.clear()
     qrelgate("label", "shop", "strong")
-    assert replay.stats()["requests"] == 0
+    assert stand_in.calls["requests"] == 0
+
+
+def test_an_endpoint_that_takes_few_calls_at_once_loses_no_pair(project, stand_in, qrelgate):
+    grades = pool_generated(project, 60)
+    frozen_judge(project, stand_in.spec(), canaries=CANARIES)
+    stand_in.latency, stand_in.max_in_flight = 0.03, 4
+    qrelgate("label", "shop", "strong", "--concurrency", 16)
+    assert stand_in.calls["over_limit"] > 0
+    assert counting_grades() == grades
 
 
 def test_a_judge_that_is_not_frozen_is_refused_with_no_call(project, endpoint, qrelgate):

@@ -6,7 +6,7 @@ from calibration.judges.budget import Budget
 from calibration.judges.failures import meaning_of
 from core.errors import BadInput, Stopped
 from tests.support.chatting import ask, settle, with_chat
-from tests.support.judging import completion, error
+from tests.support.stand_in import completion, error
 
 ANSWER = '{"reason": "Fits.", "grade": 2}'
 

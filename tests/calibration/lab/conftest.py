@@ -8,8 +8,9 @@ from calibration.actions.judges import create_judge
 from labelling.models.document import Document
 from labelling.models.pair import Pair, Part
 from tests.support.build import make_labels, make_pool
-from tests.support.judging import completion, scripted_endpoint
+from tests.support.judging import scripted_endpoint
 from tests.support.loop import TEAM
+from tests.support.stand_in import completion
 
 
 def reply_as_told(request):

@@ -9,8 +9,9 @@ from calibration.actions.judges import create_judge
 from calibration.actions.probes import probe_judge
 from labelling.models.label import Label
 from tests.support.build import api_client
-from tests.support.judging import completion, graded
+from tests.support.judging import graded
 from tests.support.loop import TEAM, calibrate_fully, recorded_judge, simulated
+from tests.support.stand_in import completion
 from tests.support.waiting_jobs import run_waiting_jobs
 
 

@@ -19,8 +19,8 @@ from labelling.actions.rulings import rule
 from labelling.models.label import Label
 from tests.support.annotating import work
 from tests.support.build import api_client, make_member
-from tests.support.judging import completion
 from tests.support.loop import TEAM, recorded_judge, simulated
+from tests.support.stand_in import completion
 from tests.support.waiting_jobs import run_waiting_jobs
 
 TABS = ["lab", "lab-disagreements", "lab-changes", "lab-leanings", "lab-probes", "lab-unseal"]
