@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from benchmarks.synthetic import make_project
+from core.cli.database import open_database
 from evaluation.formats.catalogue import FORMATS
-from qrelgate.cli.database import open_project
 
 SAMPLE = 1600
 
@@ -62,7 +62,10 @@ def measure(home: Path, size: int) -> None:
 
     make_project(home, size)
     os.environ["QRELGATE_HOME"] = str(home)
-    project = open_project("bench")
+    open_database()
+    from labelling.selectors.projects import get_project
+
+    project = get_project("bench")
     pairs = pl.DataFrame({"pair_id": list(project.pairs.order_by("pk").values_list("pk", flat=True))})
     print("| Qrels | From | Format | Time | CPU | Peak memory | File |\n|---|---|---|---|---|---|---|")
     label_by_people(project, pairs.head(SAMPLE))

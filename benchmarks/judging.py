@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.replay import Replay
-from qrelgate.cli.database import open_database
+from core.cli.database import open_database
 from tests.support.reference import DATA
 
 LATENCY = 0.2

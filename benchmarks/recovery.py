@@ -7,7 +7,7 @@ import sys
 import tempfile
 from contextlib import ExitStack
 
-from qrelgate.cli.database import open_database
+from core.cli.database import open_database
 from tests.support.servers import Redis
 from tests.support.stand_in import StandIn, running_stand_in
 

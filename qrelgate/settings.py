@@ -6,7 +6,7 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from qrelgate.assets import ASSETS
+from core.assets import ASSETS
 from qrelgate.home import open_home, secret_key
 from qrelgate.tasks import TASKS
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.everything.commands import time_commands
 from benchmarks.everything.timing import Timing
-from qrelgate.cli.database import open_database
+from core.cli.database import open_database
 from tests.support.full_project.commands import unused
 from tests.support.full_project.names import PROJECT
 

@@ -3,11 +3,11 @@ from pathlib import Path
 
 from calibration.actions.load_labels import load_labels
 from core.errors import BadInput
+from core.steps import OnStep, unwatched
 from labelling.actions.load import CHECKING, Loaded, load_documents, load_queries
 from labelling.actions.load_runs import load_runs
 from labelling.formats.options import DEFAULTS, ReadOptions
 from labelling.models.project import Project
-from labelling.steps import OnStep, unwatched
 
 
 def load_files(

@@ -7,12 +7,12 @@ import polars as pl
 
 from calibration.actions.judges import create_recorded_judge
 from calibration.selectors.label_files import check_labels
+from core.steps import OnStep
 from labelling.actions.bulk import atomic_if_small
 from labelling.actions.load import Loaded, store_carried
 from labelling.actions.store_labels import store_labels
 from labelling.formats.options import ReadOptions
 from labelling.models.project import Project
-from labelling.steps import OnStep
 
 
 def load_labels(

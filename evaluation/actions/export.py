@@ -8,11 +8,11 @@ from django.urls import reverse
 
 from calibration.models.freeze import Freeze
 from core.errors import BadInput, Refused
+from core.steps import OnStep, unwatched
 from core.wording import counted
 from evaluation.formats.catalogue import FORMATS
 from evaluation.models.export import Export
 from labelling.models.project import Project
-from labelling.steps import OnStep, unwatched
 
 if TYPE_CHECKING:
     import polars as pl

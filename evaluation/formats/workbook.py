@@ -4,7 +4,7 @@ from tempfile import TemporaryFile
 
 import polars as pl
 
-from labelling.steps import OnStep
+from core.steps import OnStep
 
 BYTES_A_PIECE = 1 << 20
 ROWS_A_STEP = 5000

@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 import polars as pl
 
+from core.steps import OnStep, unwatched
 from evaluation.formats.fit import known_by_text
 from evaluation.formats.workbook import write_workbook
-from labelling.steps import OnStep, unwatched
 
 ROWS_A_PIECE = 50_000
 QUERIES_A_PIECE = 500

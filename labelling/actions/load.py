@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from core.steps import OnStep
 from core.wording import counted
 from labelling.actions.bulk import atomic_if_small
 from labelling.actions.store_documents import store_documents
@@ -18,7 +19,6 @@ from labelling.formats.options import ReadOptions
 from labelling.formats.queries import read_queries
 from labelling.formats.runs import RunFile
 from labelling.models.project import Project
-from labelling.steps import OnStep
 
 CHECKING = "Checking every row"
 

@@ -1,13 +1,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from core.steps import OnStep
 from labelling.actions.bulk import atomic_if_small
 from labelling.actions.load import Loaded, store_carried
 from labelling.actions.store_runs import has_results, store_run
 from labelling.formats.options import ReadOptions
 from labelling.models.project import Project
 from labelling.selectors.run_files import check_runs
-from labelling.steps import OnStep
 
 
 def load_runs(

@@ -7,6 +7,7 @@ import polars as pl
 from django.db import transaction
 
 from core.errors import BadInput, Refused
+from core.steps import OnStep, unwatched
 from core.wording import counted
 from labelling.actions.bulk import update_column
 from labelling.actions.queue import refresh_queue
@@ -19,7 +20,6 @@ from labelling.selectors.frames import frame_of
 from labelling.selectors.gold_candidates import practice_pairs
 from labelling.selectors.keys import with_ids
 from labelling.selectors.runs import run_frame
-from labelling.steps import OnStep, unwatched
 
 PRACTICE_SHARE = 5
 PRACTICE_PAIRS = 200

@@ -5,13 +5,13 @@ from django.db import connection, transaction
 from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.utils import timezone
 
+from core.steps import OnStep, unwatched
 from labelling.actions.bulk import batches, insert_rows
 from labelling.actions.queue import refresh_queue
 from labelling.actions.store_pairs import with_pairs
 from labelling.models.label import Ending, Label, Origin
 from labelling.models.project import Project
 from labelling.selectors.among import long_list
-from labelling.steps import OnStep, unwatched
 
 KEY = ["pair_id", "member_id"]
 HISTORY = dict.fromkeys(["id", *KEY, "was"], pl.Int64) | {"origin": pl.String, "current": pl.Boolean}

@@ -4,6 +4,7 @@ import secrets
 
 import polars as pl
 
+from core.steps import OnStep, unwatched
 from core.wording import counted
 from labelling.actions.bulk import insert_rows
 from labelling.models.document import Document
@@ -13,7 +14,6 @@ from labelling.models.query import Query
 from labelling.selectors.among import long_list
 from labelling.selectors.frames import frame_of
 from labelling.selectors.keys import with_ids
-from labelling.steps import OnStep, unwatched
 
 PAIR_IDS = ["query_id", "document_id"]
 

@@ -1,8 +1,10 @@
 """What a file may hold. docs/formats.md lists the same figures."""
 
-MB = 1024 * 1024
+from core import disk
 
-FILE_BYTES = 4096 * MB
+MB = disk.MB
+
+FILE_BYTES = disk.FILE_BYTES
 # These are parsed in one piece, where the other formats are read a block at a time.
 WHOLE_FILE_BYTES = 256 * MB
 WORKBOOK_BYTES = 512 * MB

@@ -2,9 +2,12 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 import click
+
+from evaluation.stats.options import Options
 
 
 def _limits(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -86,10 +89,6 @@ def evaluation_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_options(**given: Any) -> Any:
-        from dataclasses import fields
-
-        from evaluation.stats.options import Options
-
         own = {field.name: given.pop(field.name) for field in fields(Options)}
         return command(settings=Options.of(own), **given)
 

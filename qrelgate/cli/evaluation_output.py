@@ -3,14 +3,17 @@
 import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from qrelgate.cli.output import json_option, print_table
-
-if TYPE_CHECKING:
-    from evaluation.reports.tables import Table
+from core.assets import ASSETS
+from core.cli.output import json_option, print_table
+from core.errors import BadInput
+from evaluation.reports.files import FILES, render_file
+from evaluation.reports.pairwise import sections
+from evaluation.reports.regressions import both_lists, regressions_table
+from evaluation.reports.tables import Table, detail_tables, detailed_systems, score_tables
 
 # With more systems than this, the closer looks wait for --details.
 FEW_SYSTEMS = 3
@@ -34,9 +37,6 @@ def shows_report(command: Callable[..., dict[str, Any]]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def show(*, as_json: bool, markdown: bool, details: bool, output: Path | None, **given: Any) -> None:
-        from evaluation.reports.files import render_file
-        from qrelgate.assets import ASSETS
-
         if as_json and markdown:
             raise click.UsageError("Only one of --json and --markdown can be printed. -o FOLDER writes both.")
         report = command(**given)
@@ -58,7 +58,7 @@ def shows_report(command: Callable[..., dict[str, Any]]) -> Callable[..., None]:
     return show
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable[Table]) -> None:
     for table in tables:
         if table.rows:
             click.secho(f"\n{table.title}", bold=True)
@@ -68,8 +68,6 @@ def print_tables(tables: Iterable["Table"]) -> None:
 
 
 def print_pairwise(report: dict[str, Any], details: bool) -> None:
-    from evaluation.reports.pairwise import sections
-
     for section in sections(report):
         click.secho(f"\n{section.title}", bold=True)
         click.echo("\n".join([section.sentence, *section.warnings, section.check]))
@@ -77,9 +75,6 @@ def print_pairwise(report: dict[str, Any], details: bool) -> None:
 
 
 def _print(report: dict[str, Any], details: bool) -> None:
-    from evaluation.reports.regressions import both_lists, regressions_table
-    from evaluation.reports.tables import detail_tables, detailed_systems, score_tables
-
     click.echo(report["verdict"]["sentence"])
     print_tables(table for table in score_tables(report) if details or not table.folded)
     if details or len(report["systems"]) <= FEW_SYSTEMS:
@@ -89,10 +84,6 @@ def _print(report: dict[str, Any], details: bool) -> None:
 
 
 def _write(report: dict[str, Any], output: Path) -> None:
-    from core.errors import BadInput
-    from evaluation.reports.files import FILES, render_file
-    from qrelgate.assets import ASSETS
-
     paths = {kind: output / name for kind, (name, _) in FILES.items()}
     only = {kind: output for kind, path in paths.items() if path.suffix == output.suffix.lower()}
     try:

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from labelling.formats.options import ROLES, ReadOptions
+
 
 def _assignments(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = [value.partition("=") if option.name == "columns" else value.rpartition("=") for value in values]
@@ -55,8 +57,6 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
         sheet: str | None,
         **kwargs: Any,
     ) -> Any:
-        from labelling.formats.options import ROLES, ReadOptions
-
         if unknown := columns.keys() - ROLES.keys():
             raise click.BadParameter(f"{min(unknown)} is none of {', '.join(ROLES)}.", param_hint="--column")
         try:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qrelgate.cli.paths import FILE
+from core.cli.paths import FILE
+from evaluation.pairwise.lists import DEEPEST_K, USUAL_K, who_meets
+from labelling.formats.options import ReadOptions
 
 if TYPE_CHECKING:
     from evaluation.pairwise.plan import Plan
-    from labelling.formats.options import ReadOptions
     from labelling.models.project import Project
 
 OPTIONS = (
@@ -55,7 +56,6 @@ class Pairwise:
         if self.cache:
             raise click.UsageError("--pairwise-cache goes with files. A project keeps its verdicts itself.")
         from evaluation.actions.pairwise_plan import plan_in_project
-        from evaluation.pairwise.lists import who_meets
         from evaluation.selectors.evaluations import named_runs
 
         twos = who_meets([run.name for run in named_runs(project, systems)], self.meetings)
@@ -81,8 +81,6 @@ def pairwise_options(command: Callable[..., Any]) -> Callable[..., Any]:
             if pairwise_k is not None or pairwise or no_swap or pairwise_cache:
                 raise click.UsageError("The side-by-side options need --pairwise-judge SPEC.")
             return command(pairwise=None, **given)
-        from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
-
         k = USUAL_K if pairwise_k is None else pairwise_k
         if not 1 <= k <= DEEPEST_K:
             raise click.BadParameter(f"It must be from 1 to {DEEPEST_K}.", param_hint="--pairwise-k")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from core.cli.progress_bar import asking_bar
 from core.errors import Failure
-from qrelgate.cli.progress_bar import asking_bar
 
 if TYPE_CHECKING:
     from evaluation.pairwise.plan import Plan

@@ -4,27 +4,22 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
+from django.conf import settings
+from django.db import Error, connection
+
+from core.cli.progress_bar import progress_bar
 from core.disk import is_disk_full
-from core.errors import Failure
-from qrelgate.cli.progress_bar import progress_bar
+from core.errors import Failure, Stopped
+from jobs.actions import pause_job
+from jobs.leases import sweep
+from jobs.models import STOPPED_STATUS, Job, State
+from jobs.progress import figures
+from jobs.runner import run_job
 
-if TYPE_CHECKING:
-    from jobs.models import Job
 
-
-def run_in_foreground(job: "Job") -> "Job":
+def run_in_foreground(job: Job) -> Job:
     """Return the job when it is done, or raise a Failure with its message and exit status."""
-    from django.conf import settings
-    from django.db import Error
-
-    from core.errors import Stopped
-    from jobs.actions import pause_job
-    from jobs.leases import sweep
-    from jobs.models import STOPPED_STATUS, Job, State
-    from jobs.runner import run_job
-
     if settings.CELERY_BROKER_URL and job.chunked:
         Job.objects.filter(pk=job.pk).update(background=True)
     with _interruptions() as halt, _shown(job.pk, halt):
@@ -72,11 +67,6 @@ def _interruptions() -> Iterator[threading.Event]:
 
 @contextmanager
 def _shown(job_id: int, halt: threading.Event) -> Iterator[None]:
-    from django.db import Error, connection
-
-    from jobs.models import Job
-    from jobs.progress import figures
-
     over = threading.Event()
 
     def follow() -> None:

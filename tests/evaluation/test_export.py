@@ -10,12 +10,12 @@ import pytest
 import pytrec_eval
 from django.urls import reverse
 
+from core.cli.whole_file import write_whole
 from core.errors import BadInput
 from evaluation.actions.export import export_qrels
 from evaluation.formats.catalogue import FORMATS, SOURCES
 from evaluation.formats.writers import WRITERS
 from qrelgate.cli.commands import export as command
-from qrelgate.cli.whole_file import write_whole
 from tests.evaluation.exported import make_freeze, make_pair
 from tests.support.build import api_client, make_labels, make_pool
 

@@ -105,9 +105,7 @@ def test_a_message_alone_brings_a_worker_to_a_job(twin, redis):
     job = start(tasks.simple)
     pause_job(job=job)
     twin.run("jobs", "resume", job.pk, "--background")
-    program = (
-        "from qrelgate.cli.database import open_database; open_database(); import jobs.dispatcher as d\n"
-    )
+    program = "from core.cli.database import open_database; open_database(); import jobs.dispatcher as d\n"
     program += "d.LOOK_SECONDS = 3600; from qrelgate.celery import run_worker; run_worker()"
     with subprocess.Popen([sys.executable, "-c", program], env=twin.env) as worker:
         try:
@@ -119,7 +117,7 @@ def test_a_message_alone_brings_a_worker_to_a_job(twin, redis):
 def test_a_worker_goes_on_after_losing_its_database_connections(installation, postgres_url, spawn, tmp_path):
     installation.env |= {"DATABASE_URL": postgres_url, "PYTHONPATH": WITH_TEST_TASKS}
     (tmp_path / "hold-1").touch()
-    program = "from qrelgate.cli.database import open_database; open_database()\n"
+    program = "from core.cli.database import open_database; open_database()\n"
     program += f"from tests.support import tasks; tasks.start(tasks.count, {str(tmp_path)!r}, 3)"
     subprocess.run([sys.executable, "-c", program], env=installation.env, check=True)
     spawn(installation, "worker")

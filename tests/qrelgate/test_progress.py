@@ -3,7 +3,7 @@ import pty
 import subprocess
 from contextlib import suppress
 
-from qrelgate.cli import progress_bar
+from core.cli import progress_bar
 
 
 def test_long_commands_say_their_steps_on_stderr_only(project, qrelgate, tmp_path, monkeypatch):

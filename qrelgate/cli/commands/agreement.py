@@ -1,18 +1,16 @@
 import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from calibration.formats.raters import read_raters
+from calibration.stats.file_agreement import FileAgreement, compare_raters
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from labelling.formats.options import ReadOptions
+from labelling.stats.bounds import Interval
 from qrelgate.cli.file_options import file_options
-from qrelgate.cli.output import json_option, print_json, print_table
-from qrelgate.cli.paths import INPUT
-
-if TYPE_CHECKING:
-    from calibration.stats.file_agreement import FileAgreement
-    from labelling.formats.options import ReadOptions
-    from labelling.stats.bounds import Interval
 
 
 def _scale(context: click.Context, option: click.Parameter, text: str | None) -> range | None:
@@ -45,16 +43,13 @@ def agreement(
     relevant_from: int,
     confusion: bool,
     as_json: bool,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """Kappas between raters, straight from files.
 
     With --judge and two people it gives the gate's verdict, and exits with 1 unless that is a pass.
     It freezes nothing.
     """
-    from calibration.formats.raters import read_raters
-    from calibration.stats.file_agreement import compare_raters
-
     raters = read_raters(files, judge=judge, scale=scale, options=options)
     found = compare_raters(raters, relevant_from=relevant_from)
     for note in found.notes:
@@ -78,7 +73,7 @@ def _figure(value: float | None, interval: "Interval | None" = None) -> str:
     return f"{value:z.4f}" + (f"\n{interval[0]:z.2f} to {interval[1]:z.2f}" if interval else "")
 
 
-def _print_kappas(found: "FileAgreement") -> None:
+def _print_kappas(found: FileAgreement) -> None:
     rows = [[two.a, two.b, f"{two.n:,}", *(_figure(*f) for f in two.figures)] for two in found.pairs if two.n]
     apart = [f"{two.a} and {two.b}" for two in found.pairs if not two.n]
     if rows:
@@ -92,7 +87,7 @@ def _print_kappas(found: "FileAgreement") -> None:
         click.echo("\nKappa is undefined where both raters gave every pair the same grade.")
 
 
-def _print_confusion(found: "FileAgreement", scale: range) -> None:
+def _print_confusion(found: FileAgreement, scale: range) -> None:
     for two in found.pairs:
         if two.n:
             click.echo(f"\n{two.a} (rows) and {two.b} (columns)")
@@ -100,7 +95,7 @@ def _print_confusion(found: "FileAgreement", scale: range) -> None:
             print_table(["", *map(str, scale)], rows)
 
 
-def _print_conclusions(found: "FileAgreement") -> None:
+def _print_conclusions(found: FileAgreement) -> None:
     if (team := found.team) and team["fleiss_kappa"] is not None:
         click.echo(
             f"\nAll the people: Fleiss' kappa {_figure(team['fleiss_kappa'])}, "

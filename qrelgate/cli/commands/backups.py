@@ -3,15 +3,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from rich.console import Console
 
-from qrelgate.cli.database import open_database
-from qrelgate.cli.paths import EXISTING_INPUT, FILE
+from core.cli.paths import EXISTING_INPUT, FILE
+from labelling.models.project import Project
+from qrelgate.backups import archive
+from qrelgate.backups.archive import back_up
 
 
 @contextmanager
 def _table_shown() -> Iterator[Callable[[str], None]]:
-    from rich.console import Console
-
     with Console(stderr=True).status("Copying") as status:
         yield lambda table: status.update(f"Copying {table}")
 
@@ -20,9 +21,6 @@ def _table_shown() -> Iterator[Callable[[str], None]]:
 @click.argument("file", type=FILE)
 def backup(file: Path) -> None:
     """Save every project and account to one file. The server may keep running."""
-    open_database()
-    from qrelgate.backups.archive import back_up
-
     with _table_shown() as on_table:
         back_up(path=file, on_table=on_table)
     click.echo(f"Saved {file} ({file.stat().st_size / 1e6:,.1f} MB).")
@@ -32,10 +30,6 @@ def backup(file: Path) -> None:
 @click.argument("file", type=EXISTING_INPUT)
 def restore(file: Path) -> None:
     """Fill an empty installation from a backup. With DATABASE_URL set, this moves it to PostgreSQL."""
-    open_database()
-    from labelling.models.project import Project
-    from qrelgate.backups import archive
-
     with _table_shown() as on_table:
         archive.restore(path=file, on_table=on_table)
     click.echo(f"Restored {file}. Projects: {Project.objects.count()}.")

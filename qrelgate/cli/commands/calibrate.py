@@ -3,9 +3,15 @@ from typing import Any
 
 import click
 
+from calibration.actions import set_aside as actions
+from calibration.actions.calibration_job import start_calibration
+from calibration.actions.thresholds import set_thresholds
+from calibration.selectors.effort import calibration_effort
+from calibration.selectors.judges import get_judge
+from core.cli.output import json_option, print_json
+from labelling.selectors.members import get_member
+from labelling.selectors.projects import get_project
 from qrelgate.cli.budget_options import budget_options
-from qrelgate.cli.database import open_judge, open_project
-from qrelgate.cli.output import json_option, print_json
 from qrelgate.cli.progress import run_in_foreground
 
 
@@ -16,10 +22,7 @@ from qrelgate.cli.progress import run_in_foreground
 @json_option
 def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:
     """Try a judge against people. It queues what they must label: run it again once they have."""
-    found = open_judge(project, judge)
-    from calibration.actions.calibration_job import start_calibration
-    from calibration.selectors.effort import calibration_effort
-
+    found = get_judge(get_project(project), judge)
     standing = run_in_foreground(start_calibration(judge=found, background=False, **limits)).result
     if as_json:
         print_json(standing)
@@ -37,9 +40,7 @@ def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:
 @click.option("--min-judge", type=float, help="The lowest kappa of the judge [at least 0.35].")
 def thresholds(project: str, **given: float | None) -> None:
     """Show the gate's thresholds, or make them stricter."""
-    found = open_project(project)
-    from calibration.actions.thresholds import set_thresholds
-
+    found = get_project(project)
     changes = {name: value for name, value in given.items() if value is not None}
     for name, value in asdict(set_thresholds(project=found, **changes)).items():
         click.echo(f"{name.replace('_', '-')} {value:g}")
@@ -51,10 +52,7 @@ def thresholds(project: str, **given: float | None) -> None:
 @click.option("--undo", is_flag=True, help="Bring the labels back.")
 def set_aside(project: str, name: str, undo: bool) -> None:
     """Stop a member's labels counting. A freeze that rests on them is suspended."""
-    found = open_project(project)
-    from calibration.actions import set_aside as actions
-    from labelling.selectors.members import get_member
-
+    found = get_project(project)
     member = get_member(found, name)
     if undo:
         actions.bring_back(member=member)

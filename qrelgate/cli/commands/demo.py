@@ -1,14 +1,11 @@
 import click
 
-from qrelgate.cli.database import open_database
+from qrelgate.demo.build import create_demo_project, fill_demo
 
 
 @click.command()
 def demo() -> None:
     """Make a project that has been through the whole job. It needs no key and no network."""
-    open_database()
-    from qrelgate.demo.build import create_demo_project, fill_demo
-
     project = create_demo_project()
     lines = fill_demo(project=project, on_step=lambda step: click.echo(f"{step}…", err=True))
     click.echo("\n".join(lines))

@@ -2,8 +2,12 @@ from typing import Any, BinaryIO
 
 import click
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.output import json_option, print_json, print_table
+from core.cli.output import json_option, print_json, print_table
+from labelling.actions.engines import remove_engine, save_engine
+from labelling.actions.fetch import start_fetch
+from labelling.engines.settings import MOST_BODY_BYTES, parse_body
+from labelling.selectors.engines import get_engine
+from labelling.selectors.projects import get_project
 from qrelgate.cli.progress import run_in_foreground
 
 PRESETS = ["elasticsearch", "opensearch", "solr", "custom"]
@@ -38,10 +42,7 @@ def engine(
     """
     if bool(url) == remove:
         raise click.UsageError("Give either the engine's URL or --remove.")
-    opened = open_project(project)
-    from labelling.actions.engines import remove_engine, save_engine
-    from labelling.engines.settings import MOST_BODY_BYTES, parse_body
-
+    opened = get_project(project)
     if url:
         template = parse_body(body.read(MOST_BODY_BYTES + 1), body.name) if body else None
         save_engine(project=opened, name=name, url=url, body=template, **given)
@@ -55,7 +56,7 @@ def engine(
 @click.argument("project")
 def engines(project: str) -> None:
     """List a project's search engines."""
-    rows = [(each.name, each.preset, each.settings["url"]) for each in open_project(project).engines.all()]
+    rows = [(each.name, each.preset, each.settings["url"]) for each in get_project(project).engines.all()]
     print_table(["Engine", "Preset", "URL"], rows)
 
 
@@ -71,10 +72,7 @@ def engines(project: str) -> None:
 @json_option
 def fetch(project: str, engine: str, as_json: bool, **options: Any) -> None:
     """Run the project's queries against an engine, and store the run and its documents."""
-    opened = open_project(project)
-    from labelling.actions.fetch import start_fetch
-    from labelling.selectors.engines import get_engine
-
+    opened = get_project(project)
     result = run_in_foreground(
         start_fetch(engine=get_engine(opened, engine), background=False, **options)
     ).result

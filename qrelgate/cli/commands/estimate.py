@@ -1,19 +1,17 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from core.cli.pipes import as_file
+from evaluation.pairwise.estimate import estimate_pairwise
+from labelling.formats.options import ReadOptions
 from qrelgate.cli.budget_options import concurrency_option
-from qrelgate.cli.database import open_project
 from qrelgate.cli.file_options import file_options
-from qrelgate.cli.output import json_option, print_json, print_table
 from qrelgate.cli.pairwise_options import Pairwise, pairwise_options
-from qrelgate.cli.paths import INPUT
-from qrelgate.cli.pipes import as_file
-
-if TYPE_CHECKING:
-    from labelling.formats.options import ReadOptions
 
 TITLES = {"labelling": "Labelling the pool", "pairwise": "Side by side"}
 
@@ -32,7 +30,7 @@ def estimate(
     pairwise: Pairwise | None,
     queries: Path | None,
     documents: Path | None,
-    options: "ReadOptions",
+    options: ReadOptions,
     as_json: bool,
 ) -> None:
     """Say what labelling the pool, or judging side by side, would take: calls, tokens, cost and time."""
@@ -45,17 +43,19 @@ def estimate(
             "or run files with --pairwise-judge, -q and -p."
         )
     else:
-        project = open_project(names[0])
+        from core.cli.database import open_database
+
+        open_database()
         from calibration.selectors.estimate import estimate_labelling
         from calibration.selectors.judges import get_judge
+        from labelling.selectors.projects import get_project
 
+        project = get_project(names[0])
         if names[1:]:
             parts["labelling"] = estimate_labelling(get_judge(project, names[1]), concurrency)
         if pairwise:
             plan = pairwise.in_project(project)
     if pairwise:
-        from evaluation.pairwise.estimate import estimate_pairwise
-
         parts["pairwise"] = estimate_pairwise(plan)
     _show(parts, as_json)
 

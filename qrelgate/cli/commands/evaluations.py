@@ -3,10 +3,16 @@ from typing import Any
 
 import click
 
-from qrelgate.cli.database import open_project
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import FILE
+from core.cli.whole_file import write_whole
+from evaluation.actions.evaluate import reproduce
+from evaluation.actions.holes import label_holes
+from evaluation.selectors.downloads import evaluation_file
+from evaluation.selectors.evaluations import get_evaluation
+from evaluation.selectors.side_by_side import with_pairwise
+from labelling.selectors.projects import get_project
 from qrelgate.cli.evaluation_output import shows_report
-from qrelgate.cli.output import json_option, print_json, print_table
-from qrelgate.cli.paths import FILE
 
 
 @click.command()
@@ -14,7 +20,7 @@ from qrelgate.cli.paths import FILE
 @json_option
 def evaluations(project: str, as_json: bool) -> None:
     """List a project's saved evaluations."""
-    saved = list(open_project(project).evaluations.values("id", "created_at", "systems", "metric", "verdict"))
+    saved = list(get_project(project).evaluations.values("id", "created_at", "systems", "metric", "verdict"))
     if as_json:
         print_json({"evaluations": saved})
     elif saved:
@@ -39,13 +45,7 @@ def evaluations(project: str, as_json: bool) -> None:
 @shows_report
 def evaluation(project: str, number: int, again: bool, labels: Path | None) -> dict[str, Any]:
     """Show a saved evaluation."""
-    opened = open_project(project)
-    from evaluation.actions.evaluate import reproduce
-    from evaluation.selectors.downloads import evaluation_file
-    from evaluation.selectors.evaluations import get_evaluation
-    from evaluation.selectors.side_by_side import with_pairwise
-    from qrelgate.cli.whole_file import write_whole
-
+    opened = get_project(project)
     saved = get_evaluation(opened, number)
     if again:
         click.echo(reproduce(evaluation=saved), err=True)
@@ -60,8 +60,5 @@ def evaluation(project: str, number: int, again: bool, labels: Path | None) -> d
 @click.argument("number", type=int)
 def holes(project: str, number: int) -> None:
     """Put the holes of a saved evaluation before people."""
-    opened = open_project(project)
-    from evaluation.actions.holes import label_holes
-    from evaluation.selectors.evaluations import get_evaluation
-
+    opened = get_project(project)
     click.echo(label_holes(evaluation=get_evaluation(opened, number)).sentence)

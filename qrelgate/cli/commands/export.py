@@ -3,10 +3,12 @@ from pathlib import Path
 
 import click
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.paths import FILE
-from qrelgate.cli.progress_bar import counting_bar
-from qrelgate.cli.whole_file import write_whole
+from core.cli.paths import FILE
+from core.cli.progress_bar import counting_bar
+from core.cli.whole_file import write_whole
+from evaluation.actions.export import export_qrels
+from evaluation.formats.catalogue import format_for
+from labelling.selectors.projects import get_project
 
 FORMATS = ["trec", "csv", "xlsx", "jsonl", "beir", "quepid", "opensearch", "rank_eval", "ranklib"]
 
@@ -28,10 +30,7 @@ FORMATS = ["trec", "csv", "xlsx", "jsonl", "beir", "quepid", "opensearch", "rank
 @click.option("-o", "--output", type=FILE, help="[standard output]")
 def export(project: str, format: str | None, source: str, index: str, output: Path | None) -> None:
     """Write the project's qrels."""
-    opened = open_project(project)
-    from evaluation.actions.export import export_qrels
-    from evaluation.formats.catalogue import format_for
-
+    opened = get_project(project)
     format = format or format_for(Path(output.name.lower().removesuffix(".gz")).suffix if output else "")
     stdout = sys.stdout.buffer
     if format == "xlsx" and not output and stdout.isatty():

@@ -2,8 +2,12 @@ from dataclasses import asdict
 
 import click
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.output import json_option, print_json, print_table
+from core.cli.output import json_option, print_json, print_table
+from labelling.actions.gold import make_gold, remove_gold, request_practice_labels, set_gold
+from labelling.actions.queue import configure_queue
+from labelling.selectors.cases import get_pair
+from labelling.selectors.gold import named_gold_scores
+from labelling.selectors.projects import get_project
 
 
 @click.command()
@@ -30,12 +34,7 @@ def gold(
     """Make a training round and hidden checks, and show how people do on them."""
     if training is not None and not (known and training.isprintable()):
         raise click.UsageError("--training goes with --set, and takes one line of text.")
-    opened = open_project(project)
-    from labelling.actions.gold import make_gold, remove_gold, request_practice_labels, set_gold
-    from labelling.actions.queue import configure_queue
-    from labelling.selectors.cases import get_pair
-    from labelling.selectors.gold import named_gold_scores
-
+    opened = get_project(project)
     if known:
         set_gold(
             project=opened,

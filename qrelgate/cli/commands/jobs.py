@@ -1,22 +1,18 @@
-from typing import TYPE_CHECKING
-
 import click
 
-from qrelgate.cli.database import open_database, open_project
-from qrelgate.cli.output import json_option, print_json, print_table
+from core.cli.output import json_option, print_json, print_table
+from core.errors import BadInput
+from jobs.actions import cancel_job, pause_job, resume_job
+from jobs.models import Job
+from jobs.progress import figures
+from labelling.api.jobs import JobSerializer
+from labelling.selectors.projects import get_project
 from qrelgate.cli.progress import run_in_foreground
-
-if TYPE_CHECKING:
-    from jobs.models import Job
 
 job_argument = click.argument("job", type=int)
 
 
-def _open_job(number: int) -> "Job":
-    open_database()
-    from core.errors import BadInput
-    from jobs.models import Job
-
+def _open_job(number: int) -> Job:
     if job := Job.objects.filter(pk=number).first():
         return job
     raise BadInput(f"There is no job {number}. `qrelgate jobs` lists them.")
@@ -36,19 +32,14 @@ def jobs(context: click.Context) -> None:
 @json_option
 def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
     """List the newest jobs, of one project or of all."""
-    open_database()
-    from jobs.models import Job
-    from jobs.progress import figures
-    from labelling.api.jobs import JobSerializer
-
-    found = (Job.objects.filter(scope=open_project(project).slug) if project else Job.objects.all())[:limit]
+    found = (Job.objects.filter(scope=get_project(project).slug) if project else Job.objects.all())[:limit]
     if as_json:
         print_json({"jobs": JobSerializer(found, many=True).data})
     elif not found:
         click.echo("There are no jobs.")
     else:
         print_table(
-            ["Job", "Project", "Title", "State", "Done", "Time left", "Spend", "Message"],
+            [Job, "Project", "Title", "State", "Done", "Time left", "Spend", "Message"],
             (
                 [
                     *(job.pk, job.scope, job.title, job.state),
@@ -65,8 +56,6 @@ def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
 def pause(job: int) -> None:
     """Pause a job. Calls in flight are finished and kept."""
     found = _open_job(job)
-    from jobs.actions import pause_job
-
     pause_job(job=found)
     click.echo(f"Paused job {job}.")
 
@@ -77,8 +66,6 @@ def pause(job: int) -> None:
 def resume(job: int, background: bool) -> None:
     """Go on with a paused or stopped job."""
     found = _open_job(job)
-    from jobs.actions import resume_job
-
     resume_job(job=found, background=background)
     if background:
         click.echo(f"Resumed job {job}.")
@@ -91,7 +78,5 @@ def resume(job: int, background: bool) -> None:
 def cancel(job: int) -> None:
     """End a job for good. What it has stored is kept."""
     found = _open_job(job)
-    from jobs.actions import cancel_job
-
     cancel_job(job=found)
     click.echo(f"Cancelled job {job}.")

@@ -5,9 +5,13 @@ from typing import Any
 
 import click
 
-from qrelgate.cli.database import open_project
+from core.cli.output import json_option, print_json
+from evaluation.actions.ranking_check import check_ranking
+from evaluation.actions.spot_check import start_spot_check
+from evaluation.reports.ranking_check import ranking_tables
+from evaluation.selectors.spot_checks import spot_check_result
+from labelling.selectors.projects import get_project
 from qrelgate.cli.evaluation_output import print_tables
-from qrelgate.cli.output import json_option, print_json
 
 
 @click.command("spot-check")
@@ -22,10 +26,7 @@ def spot_check(project: str, as_json: bool, **given: Any) -> None:
 
     It queues the pairs that people must label, and exits 1 until they have. Run it again after.
     """
-    opened = open_project(project)
-    from evaluation.actions.spot_check import start_spot_check
-    from evaluation.selectors.spot_checks import spot_check_result
-
+    opened = get_project(project)
     result = spot_check_result(start_spot_check(project=opened, **given))
     if as_json:
         print_json(asdict(result))
@@ -61,10 +62,7 @@ def ranking_check(project: str, as_json: bool, **given: Any) -> None:
 
     The result goes on its certificate. A significant reversal suspends the freeze and withdraws its labels.
     """
-    opened = open_project(project)
-    from evaluation.actions.ranking_check import check_ranking
-    from evaluation.reports.ranking_check import ranking_tables
-
+    opened = get_project(project)
     check = check_ranking(project=opened, **given)
     if as_json:
         print_json({"id": check.pk, "passed": check.passed, "summary": check.summary, **check.details})

@@ -4,10 +4,17 @@ from pathlib import Path
 
 import click
 
-from qrelgate.cli.database import open_database, open_project
-from qrelgate.cli.output import print_table
-from qrelgate.cli.paths import EXISTING_INPUT
-from qrelgate.cli.pipes import as_file
+from calibration.actions.endpoints import remove_endpoint, save_endpoint
+from calibration.actions.judges import create_judge
+from calibration.models.endpoint import Endpoint
+from calibration.selectors.judge_list import listed_judges
+from calibration.selectors.judges import versions_of
+from calibration.selectors.standing import valid_freeze
+from core.cli.output import print_table
+from core.cli.paths import EXISTING_INPUT
+from core.cli.pipes import as_file
+from labelling.formats.source import Source
+from labelling.selectors.projects import get_project
 
 
 @click.command()
@@ -25,12 +32,7 @@ def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
       recorded=FILE                                     grades from a file
       module:Class[,option=value...]                    your own code
     """
-    found = open_project(project)
-    from calibration.actions.judges import create_judge
-    from calibration.selectors.judges import versions_of
-    from calibration.selectors.standing import valid_freeze
-    from labelling.formats.source import Source
-
+    found = get_project(project)
     if recorded := re.fullmatch(r"recorded=(.+)", spec):
         spec = f"recorded={as_file(recorded[1])}"
     before = versions_of(found, name).first() if name.isprintable() else None
@@ -48,9 +50,7 @@ def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
 @click.argument("project")
 def judges(project: str) -> None:
     """List a project's judges."""
-    found = open_project(project)
-    from calibration.selectors.judge_list import listed_judges
-
+    found = get_project(project)
     rows = [(row.judge.name, row.judge.version, row.standing, row.judge.spec) for row in listed_judges(found)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)
 
@@ -64,9 +64,6 @@ def endpoint(name: str, base_url: str | None, api_key_env: str, remove: bool) ->
     """Add an OpenAI-compatible endpoint that leads may choose."""
     if remove == bool(base_url):
         raise click.UsageError("Give either BASE_URL or --remove.")
-    open_database()
-    from calibration.actions.endpoints import remove_endpoint, save_endpoint
-
     if base_url:
         save_endpoint(name=name, base_url=base_url, api_key_env=api_key_env)
     else:
@@ -77,9 +74,6 @@ def endpoint(name: str, base_url: str | None, api_key_env: str, remove: bool) ->
 @click.command()
 def endpoints() -> None:
     """List the endpoints."""
-    open_database()
-    from calibration.models.endpoint import Endpoint
-
     print_table(
         ["Endpoint", "Address", "Key variable"],
         Endpoint.objects.values_list("name", "base_url", "api_key_env"),

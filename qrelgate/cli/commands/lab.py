@@ -4,12 +4,22 @@ from typing import Any
 
 import click
 
+from calibration.actions.lab_jobs import start_probes, start_tryout
+from calibration.actions.practice import choose_examples, draft_judge, queue_practice_set
+from calibration.actions.unsealing import open_sample_in_lab
+from calibration.selectors.examples import find_pair
+from calibration.selectors.judges import get_judge
+from calibration.selectors.lab_pairs import lab_pairs, practice_state
+from calibration.selectors.questions import messages_for
+from calibration.selectors.tryouts import get_version
+from core.cli.output import json_option, print_json
+from core.cli.paths import EXISTING_INPUT
+from core.wording import counted
+from labelling.formats.source import Source
+from labelling.selectors.projects import get_project
 from qrelgate.cli.budget_options import budget_options
 from qrelgate.cli.commands import lab_findings
-from qrelgate.cli.database import open_judge, open_project
 from qrelgate.cli.lab_options import judge_arguments, sample_option, version_option
-from qrelgate.cli.output import json_option, print_json
-from qrelgate.cli.paths import EXISTING_INPUT
 from qrelgate.cli.progress import run_in_foreground
 
 
@@ -23,11 +33,7 @@ def lab() -> None:
 @click.option("--queue", is_flag=True, help="Put it before people, two a pair.")
 def practice(project: str, queue: bool) -> None:
     """Show how much of the practice set is labelled."""
-    found = open_project(project)
-    from calibration.actions.practice import queue_practice_set
-    from calibration.selectors.lab_pairs import lab_pairs, practice_state
-    from core.wording import counted
-
+    found = get_project(project)
     if queue:
         queue_practice_set(project=found)
     state = practice_state(found, lab_pairs(found))
@@ -46,10 +52,7 @@ def try_out(
     project: str, judge: str, version: int | None, sample: bool, as_json: bool, **limits: Any
 ) -> None:
     """Try a judge on the practice set, and show its versions side by side."""
-    newest = open_judge(project, judge)
-    from calibration.actions.lab_jobs import start_tryout
-    from calibration.selectors.tryouts import get_version
-
+    newest = get_judge(get_project(project), judge)
     run_in_foreground(
         start_tryout(judge=get_version(newest, version), sample=sample, background=False, **limits)
     )
@@ -62,9 +65,7 @@ def try_out(
 @json_option
 def probe(project: str, judge: str, as_json: bool, **limits: Any) -> None:
     """Measure how often pasted query words, a planted instruction, padding or asking again moves a grade."""
-    newest = open_judge(project, judge)
-    from calibration.actions.lab_jobs import start_probes
-
+    newest = get_judge(get_project(project), judge)
     rates = run_in_foreground(start_probes(judge=newest, background=False, **limits)).result["rates"]
     if as_json:
         print_json({"version": newest.version, "rates": rates})
@@ -83,9 +84,7 @@ def examples(project: str, judge: str, pairs: tuple[str, ...], clear: bool) -> N
     """
     if clear and pairs:
         raise click.UsageError("Give either pairs or --clear.")
-    chosen, newest = list(map(_choice, pairs)), open_judge(project, judge)
-    from calibration.actions.practice import choose_examples
-
+    chosen, newest = list(map(_choice, pairs)), get_judge(get_project(project), judge)
     if chosen or clear:
         newest = choose_examples(judge=newest, chosen=chosen)
     click.echo(f"Examples of {newest}: {len(newest.examples) or 'none'}")
@@ -109,12 +108,7 @@ def _choice(text: str) -> dict[str, Any]:
 @json_option
 def messages(project: str, judge: str, query: str, document: str, prompt: Path | None, as_json: bool) -> None:
     """Print the exact messages that a model gets for a pair, given by its ids."""
-    newest = open_judge(project, judge)
-    from calibration.actions.practice import draft_judge
-    from calibration.selectors.examples import find_pair
-    from calibration.selectors.questions import messages_for
-    from labelling.formats.source import Source
-
+    newest = get_judge(get_project(project), judge)
     draft = draft_judge(judge=newest, prompt=Source(prompt).text() if prompt else None)
     sent = messages_for(draft, find_pair(newest.project, query, document))
     if as_json:
@@ -128,8 +122,6 @@ def messages(project: str, judge: str, query: str, document: str, prompt: Path |
 @click.option("--confirm", is_flag=True, help="Without it, the warning is printed and nothing changes.")
 def unseal(project: str, confirm: bool) -> None:
     """Open the sample's pairs to the lab. The next calibration then needs a new sample."""
-    found = open_project(project)
-    from calibration.actions.unsealing import open_sample_in_lab
-
+    found = get_project(project)
     pairs = open_sample_in_lab(project=found, confirmed=confirm)
     click.echo(f"The sample's {pairs:,} pairs are unsealed. Give the lab's commands --sample to see them.")

@@ -1,17 +1,23 @@
 """The commands of `qrelgate lab` that only read."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
 
-from qrelgate.cli.database import open_judge, open_project
+from calibration.api.lab_serializers import (
+    ChangedPairSerializer,
+    JudgedPairSerializer,
+    TriedVersionSerializer,
+)
+from calibration.models.judge import Judge
+from calibration.selectors.confusions import people_confusions
+from calibration.selectors.judges import get_judge
+from calibration.selectors.leanings import require_leanings
+from calibration.selectors.tryouts import Judged, load_lab
+from calibration.selectors.versions import compare_versions, require_changes
+from core.cli.output import json_option, print_json, print_table
+from labelling.selectors.projects import get_project
 from qrelgate.cli.lab_options import judge_arguments, sample_option, version_option
-from qrelgate.cli.output import json_option, print_json, print_table
-
-if TYPE_CHECKING:
-    from calibration.models.judge import Judge
-    from calibration.selectors.tryouts import Judged
 
 PAIR_HEADER = ["Pair", "Query", "Document", "People"]
 
@@ -22,14 +28,10 @@ PAIR_HEADER = ["Pair", "Query", "Document", "People"]
 @json_option
 def versions(project: str, judge: str, sample: bool, as_json: bool) -> None:
     """Show a judge's versions side by side: kappa, cost, time and changed pairs."""
-    print_versions(open_judge(project, judge), sample=sample, version=None, as_json=as_json)
+    print_versions(get_judge(get_project(project), judge), sample=sample, version=None, as_json=as_json)
 
 
-def print_versions(judge: "Judge", *, sample: bool, version: int | None, as_json: bool) -> None:
-    from calibration.api.lab_serializers import TriedVersionSerializer
-    from calibration.selectors.tryouts import load_lab
-    from calibration.selectors.versions import compare_versions
-
+def print_versions(judge: Judge, *, sample: bool, version: int | None, as_json: bool) -> None:
     rows = compare_versions(load_lab(judge, sample=sample, versions=[version]))
     if as_json:
         print_json({"versions": TriedVersionSerializer(rows, many=True).data})
@@ -58,10 +60,7 @@ def print_versions(judge: "Judge", *, sample: bool, version: int | None, as_json
 @json_option
 def disagreements(project: str, judge: str, version: int | None, sample: bool, as_json: bool) -> None:
     """List where a judge differs from people, largest first, with its reasons."""
-    newest = open_judge(project, judge)
-    from calibration.api.lab_serializers import JudgedPairSerializer
-    from calibration.selectors.tryouts import load_lab
-
+    newest = get_judge(get_project(project), judge)
     found = (
         load_lab(newest, sample=sample, versions=[version]).tryout(version).require_tried().disagreements()
     )
@@ -81,11 +80,7 @@ def changes(
     project: str, judge: str, version: int | None, since: int | None, sample: bool, as_json: bool
 ) -> None:
     """List the pairs that two versions graded differently."""
-    newest = open_judge(project, judge)
-    from calibration.api.lab_serializers import ChangedPairSerializer
-    from calibration.selectors.tryouts import load_lab
-    from calibration.selectors.versions import require_changes
-
+    newest = get_judge(get_project(project), judge)
     lab = load_lab(newest, sample=sample, versions=[version, since])
     found = require_changes(lab, later := lab.tryout(version), since)
     if as_json:
@@ -102,10 +97,7 @@ def changes(
 @json_option
 def leanings(project: str, judge: str, version: int | None, sample: bool, as_json: bool) -> None:
     """Show where a judge is more lenient or harsher than people: by grade, query tag and document length."""
-    newest = open_judge(project, judge)
-    from calibration.selectors.leanings import require_leanings
-    from calibration.selectors.tryouts import load_lab
-
+    newest = get_judge(get_project(project), judge)
     lab = load_lab(newest, sample=sample, versions=[version])
     found = require_leanings(lab, lab.tryout(version))
     if as_json:
@@ -124,9 +116,7 @@ def leanings(project: str, judge: str, version: int | None, sample: bool, as_jso
 @json_option
 def confusions(project: str, as_json: bool) -> None:
     """Show which grades people confuse, with the pairs to discuss."""
-    opened = open_project(project)
-    from calibration.selectors.confusions import people_confusions
-
+    opened = get_project(project)
     found = people_confusions(opened)
     if as_json:
         print_json(asdict(found))
@@ -146,13 +136,13 @@ def confusions(project: str, as_json: bool) -> None:
     )
 
 
-def _pair(judged: "Judged") -> list[object]:
+def _pair(judged: Judged) -> list[object]:
     pair = judged.pair.case.pair
     given = (f"{label.member}: {label.grade_name} {label.comment}".strip() for label in judged.pair.labels)
     return [pair.pk, pair.query.text, pair.document.key, "; ".join(given)]
 
 
-def _said(judged: "Judged") -> str:
+def _said(judged: Judged) -> str:
     reply = judged.reply
     return f"No answer: {reply.failure}" if reply.grade is None else f"{reply.grade}: {reply.reason}"
 

@@ -1,23 +1,22 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from calibration.actions.label_pool import start_labelling
+from calibration.models.judge import Judge
+from calibration.selectors.judges import get_judge
+from calibration.selectors.pool_labels import failed_replies
+from calibration.selectors.standing import valid_freeze
+from core.cli.output import json_option, print_json, print_table
 from core.errors import Failure
+from labelling.selectors.projects import get_project
 from qrelgate.cli.budget_options import budget_options, concurrency_option
-from qrelgate.cli.database import open_judge
-from qrelgate.cli.output import json_option, print_json, print_table
 from qrelgate.cli.progress import run_in_foreground
-
-if TYPE_CHECKING:
-    from calibration.models.judge import Judge
 
 FAILURES_SHOWN = 20
 
 
-def _failures(judge: "Judge", most: int | None = None) -> list[tuple[str, str, str]]:
-    from calibration.selectors.pool_labels import failed_replies
-    from calibration.selectors.standing import valid_freeze
-
+def _failures(judge: Judge, most: int | None = None) -> list[tuple[str, str, str]]:
     columns = ("pair__query__key", "pair__document__key", "failure")
     return list(failed_replies(valid_freeze(judge)).values_list(*columns)[:most])
 
@@ -35,9 +34,7 @@ def _as_objects(failures: list[tuple[str, str, str]]) -> list[dict[str, str]]:
 @json_option
 def label(project: str, judge: str, background: bool, as_json: bool, **options: Any) -> None:
     """Let a frozen judge label the pool. Run it again to go on, or to retry failed pairs."""
-    found = open_judge(project, judge)
-    from calibration.actions.label_pool import start_labelling
-
+    found = get_judge(get_project(project), judge)
     job = start_labelling(judge=found, background=background, **options)
     if not background:
         try:
@@ -61,7 +58,7 @@ def label(project: str, judge: str, background: bool, as_json: bool, **options: 
 @json_option
 def failed_pairs(project: str, judge: str, as_json: bool) -> None:
     """List the pairs that a frozen judge could not grade, with the cause."""
-    failures = _failures(open_judge(project, judge))
+    failures = _failures(get_judge(get_project(project), judge))
     if as_json:
         print_json({"failed": _as_objects(failures)})
     elif failures:

@@ -1,19 +1,18 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from qrelgate.cli.database import open_project
+from calibration.actions.load import load_files
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from core.cli.progress_bar import counting_bar
+from labelling.actions.load import Loaded
+from labelling.actions.pool import Pooled, build_pool
+from labelling.actions.runs import remove_run
+from labelling.formats.options import ReadOptions
+from labelling.selectors.projects import get_project
 from qrelgate.cli.file_options import file_options
-from qrelgate.cli.output import json_option, print_json, print_table
-from qrelgate.cli.paths import INPUT
-from qrelgate.cli.progress_bar import counting_bar
-
-if TYPE_CHECKING:
-    from labelling.actions.load import Loaded
-    from labelling.actions.pool import Pooled
-    from labelling.formats.options import ReadOptions
 
 
 @click.command()
@@ -36,16 +35,14 @@ def load(
     name: str | None,
     annotator: str | None,
     made_by: str | None,
-    options: "ReadOptions",
+    options: ReadOptions,
     as_json: bool,
 ) -> None:
     """Load queries, documents, runs or labels from files.
 
     If one file is at fault, nothing of any is stored. Loading the same file again changes nothing.
     """
-    opened = open_project(project)
-    from calibration.actions.load import load_files
-
+    opened = get_project(project)
     with counting_bar() as show:
         loaded = load_files(
             project=opened,
@@ -68,9 +65,7 @@ def load(
 @json_option
 def pool(project: str, depth: int, as_json: bool) -> None:
     """Pool the runs' top k. Pooling again adds only the new pairs."""
-    opened = open_project(project)
-    from labelling.actions.pool import build_pool
-
+    opened = get_project(project)
     with counting_bar() as show:
         pooled = build_pool(project=opened, depth=depth, on_step=show)
     _report(pooled, as_json)
@@ -82,9 +77,7 @@ def pool(project: str, depth: int, as_json: bool) -> None:
 @json_option
 def runs(project: str, remove: str | None, as_json: bool) -> None:
     """List a project's runs, or remove one."""
-    opened = open_project(project)
-    from labelling.actions.runs import remove_run
-
+    opened = get_project(project)
     if remove is not None:
         remove_run(project=opened, name=remove)
     if as_json:
@@ -95,7 +88,7 @@ def runs(project: str, remove: str | None, as_json: bool) -> None:
         )
 
 
-def _report(result: "Loaded | Pooled", as_json: bool) -> None:
+def _report(result: Loaded | Pooled, as_json: bool) -> None:
     if as_json:
         print_json(asdict(result) | {"notes": result.notes})
     else:

@@ -1,15 +1,19 @@
 import click
+from django.conf import settings
 
-from qrelgate.cli.database import open_database, open_project
-from qrelgate.cli.output import print_table
+from core.cli.output import print_table
+from labelling.actions import members
+from labelling.actions.accounts import reset_link
+from labelling.actions.members import change_role, remove_member
+from labelling.actions.tokens import issue_token
+from labelling.selectors.members import account_status, get_account, get_member, members_of
+from labelling.selectors.projects import get_project
 
 ROLES = click.Choice(["annotator", "lead"])
 role_option = click.option("--role", type=ROLES, help="A new member is an annotator; others keep their role.")
 
 
 def print_link(path: str) -> None:
-    from django.conf import settings
-
     click.echo(settings.PUBLIC_URL + path)
 
 
@@ -19,9 +23,7 @@ def print_link(path: str) -> None:
 @role_option
 def invite(project: str, name: str, role: str | None) -> None:
     """Print a one-time link that lets a person join."""
-    opened = open_project(project)
-    from labelling.actions import members
-
+    opened = get_project(project)
     print_link(members.invite(project=opened, name=name, role=role))
 
 
@@ -31,9 +33,7 @@ def invite(project: str, name: str, role: str | None) -> None:
 @role_option
 def token(project: str, name: str, role: str | None) -> None:
     """Print an API token for a member, who is added if new."""
-    opened = open_project(project)
-    from labelling.actions.tokens import issue_token
-
+    opened = get_project(project)
     click.echo(issue_token(project=opened, name=name, role=role))
 
 
@@ -41,9 +41,7 @@ def token(project: str, name: str, role: str | None) -> None:
 @click.argument("project")
 def list_members(project: str) -> None:
     """List a project's members."""
-    opened = open_project(project)
-    from labelling.selectors.members import account_status, members_of
-
+    opened = get_project(project)
     rows = ([m, m.role, account_status(m), m.user if m.can_log_in else ""] for m in members_of(opened))
     print_table(["Name", "Role", "Standing", "Username"], rows)
 
@@ -59,10 +57,7 @@ def change_member(project: str, name: str, role: str | None, remove: bool) -> No
     """Change a member's role, or remove them."""
     if bool(role) == remove:
         raise click.UsageError("Give either --role or --remove.")
-    opened = open_project(project)
-    from labelling.actions.members import change_role, remove_member
-    from labelling.selectors.members import get_member
-
+    opened = get_project(project)
     member = get_member(opened, name)
     if role:
         change_role(member=member, role=role)
@@ -75,8 +70,4 @@ def change_member(project: str, name: str, role: str | None, remove: bool) -> No
 @click.argument("username")
 def reset_password(username: str) -> None:
     """Print a one-time link that sets an account's password."""
-    open_database()
-    from labelling.actions.accounts import reset_link
-    from labelling.selectors.members import get_account
-
     print_link(reset_link(user=get_account(username)))

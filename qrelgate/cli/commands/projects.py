@@ -2,9 +2,13 @@ from pathlib import Path
 
 import click
 
-from qrelgate.cli.database import open_database, open_project
-from qrelgate.cli.output import print_table
-from qrelgate.cli.paths import INPUT
+from core.cli.output import print_table
+from core.cli.paths import INPUT
+from labelling.actions.delete_project import delete_project
+from labelling.actions.projects import create_project
+from labelling.rubric_text import read_rubric, starter_rubric
+from labelling.selectors.projects import all_projects, get_project
+from qrelgate.cli.progress import run_in_foreground
 
 
 @click.command()
@@ -17,10 +21,6 @@ def create(project: str, rubric: Path | None, scale: str | None) -> None:
     """Create a project."""
     if rubric and scale:
         raise click.UsageError("Give --rubric or --scale, not both: a rubric has its own scale.")
-    open_database()
-    from labelling.actions.projects import create_project
-    from labelling.rubric_text import read_rubric, starter_rubric
-
     text = read_rubric(rubric) if rubric else starter_rubric(scale or "0-3")
     create_project(slug=project, rubric=text)
     click.echo(
@@ -31,9 +31,6 @@ def create(project: str, rubric: Path | None, scale: str | None) -> None:
 @click.command()
 def projects() -> None:
     """List the projects."""
-    open_database()
-    from labelling.selectors.projects import all_projects
-
     print_table(
         ["Project", "Title", "Pool"],
         all_projects().order_by("slug").values_list("slug", "title", "pool_size"),
@@ -45,9 +42,6 @@ def projects() -> None:
 @click.option("--confirm", required=True, metavar="PROJECT", help="The project's name again.")
 def delete(project: str, confirm: str) -> None:
     """Delete a project for good, with its labels, judges and results."""
-    opened = open_project(project)
-    from labelling.actions.delete_project import delete_project
-    from qrelgate.cli.progress import run_in_foreground
-
+    opened = get_project(project)
     run_in_foreground(delete_project(project=opened, confirm=confirm, background=False))
     click.echo(f"Deleted {project}.")

@@ -1,7 +1,17 @@
 import click
+from django.db import transaction
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.output import json_option, print_json, print_table
+from core.cli.output import json_option, print_json, print_table
+from core.errors import Refused
+from labelling.actions.rulings import make_example, rule, withdraw_ruling
+from labelling.api.team import TeamSerializer
+from labelling.selectors.cases import get_pair, pair_details
+from labelling.selectors.disagreements import disagreements
+from labelling.selectors.history import history_of
+from labelling.selectors.members import get_member
+from labelling.selectors.projects import get_project
+from labelling.selectors.team import team_quality
+from labelling.selectors.withheld import WHY_WITHHELD
 
 
 def _figure(value: float | None, digits: int = 2) -> str:
@@ -13,10 +23,7 @@ def _figure(value: float | None, digits: int = 2) -> str:
 @json_option
 def team(project: str, as_json: bool) -> None:
     """Show how each annotator works, and how well the team agrees."""
-    opened = open_project(project)
-    from labelling.api.team import TeamSerializer
-    from labelling.selectors.team import team_quality
-
+    opened = get_project(project)
     quality = team_quality(opened)
     if as_json:
         print_json(TeamSerializer(quality).data)
@@ -50,10 +57,7 @@ def team(project: str, as_json: bool) -> None:
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
 def list_disagreements(project: str, limit: int) -> None:
     """List the largest disagreements that have no ruling."""
-    opened = open_project(project)
-    from labelling.selectors.cases import pair_details
-    from labelling.selectors.disagreements import disagreements
-
+    opened = get_project(project)
     rows = (
         [
             case.pair.query.key,
@@ -81,13 +85,7 @@ def rule_on_pair(
     """Give a pair its grade in the qrels, whatever its labels say."""
     if withdraw == (grade is not None) or (withdraw and example):
         raise click.UsageError("Give either a GRADE, with or without --example, or --withdraw.")
-    opened = open_project(project)
-    from django.db import transaction
-
-    from labelling.actions.rulings import make_example, rule, withdraw_ruling
-    from labelling.selectors.cases import get_pair
-    from labelling.selectors.members import get_member
-
+    opened = get_project(project)
     member, pair = get_member(opened, lead), get_pair(opened, query, document)
     if grade is None:
         withdraw_ruling(member=member, pair=pair)
@@ -106,12 +104,7 @@ def rule_on_pair(
 @click.argument("document")
 def history(project: str, query: str, document: str) -> None:
     """Show every change to a pair's labels, with who and when."""
-    opened = open_project(project)
-    from core.errors import Refused
-    from labelling.selectors.cases import get_pair, pair_details
-    from labelling.selectors.history import history_of
-    from labelling.selectors.withheld import WHY_WITHHELD
-
+    opened = get_project(project)
     [case] = pair_details(opened, [get_pair(opened, query, document).pk])
     if case.withheld:
         raise Refused(WHY_WITHHELD)

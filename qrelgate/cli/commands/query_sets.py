@@ -4,11 +4,15 @@ from typing import Any
 
 import click
 
+from calibration.actions.synthetic import start_synthesis
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from evaluation.actions.interactions import load_interactions
+from evaluation.selectors import cross_check as checks
+from labelling.actions.query_sets import sample_query_log
+from labelling.selectors.projects import get_project
 from qrelgate.cli.budget_options import budget_options
-from qrelgate.cli.database import open_project
 from qrelgate.cli.file_options import file_options
-from qrelgate.cli.output import json_option, print_json, print_table
-from qrelgate.cli.paths import INPUT
 from qrelgate.cli.progress import run_in_foreground
 
 count_option = click.option("--count-column", default="", metavar="NAME", help="How many a row stands for.")
@@ -25,9 +29,7 @@ seed_option = click.option("--seed", default=0, help="The same seed makes the sa
 @json_option
 def sample_queries(project: str, as_json: bool, **given: Any) -> None:
     """Add queries from a log's head, torso and tail."""
-    opened = open_project(project)
-    from labelling.actions.query_sets import sample_query_log
-
+    opened = get_project(project)
     record = sample_query_log(project=opened, **given)
     if as_json:
         print_json({**record.settings, "queries": record.queries})
@@ -47,9 +49,7 @@ def synthetic_queries(project: str, **given: Any) -> None:
 
     SPEC is openai=MODEL[,endpoint=NAME] or openai=MODEL,base_url=URL[,api_key_env=VAR], as for a judge.
     """
-    opened = open_project(project)
-    from calibration.actions.synthetic import start_synthesis
-
+    opened = get_project(project)
     job = start_synthesis(project=opened, operator=True, background=False, **given)
     click.echo(run_in_foreground(job).result["summary"])
 
@@ -74,10 +74,7 @@ def synthetic_queries(project: str, **given: Any) -> None:
 @json_option
 def cross_check(project: str, path: Path | None, until: datetime | None, as_json: bool, **given: Any) -> None:
     """Compare the qrels with a log of clicks and other interactions, or with the last one loaded."""
-    opened = open_project(project)
-    from evaluation.actions.interactions import load_interactions
-    from evaluation.selectors import cross_check as checks
-
+    opened = get_project(project)
     if path:
         columns = {role: given.pop(f"{role}_column") for role in ("kind", "time", "count")}
         load_interactions(

@@ -2,9 +2,12 @@ from functools import partial
 
 import click
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.output import json_option, print_json, print_table
-from qrelgate.cli.progress_bar import counting_bar
+from core.cli.output import json_option, print_json, print_table
+from core.cli.progress_bar import counting_bar
+from labelling.actions.queue import configure_queue, queue_pool, withdraw_requests
+from labelling.api.queue import describe_queue
+from labelling.models.queue import Reason
+from labelling.selectors.projects import get_project
 
 
 @click.command()
@@ -19,11 +22,7 @@ def queue(
     """Put the pool before people, and show what they have left."""
     if withdraw and overlap is not None:
         raise click.UsageError("Give --overlap or --withdraw, not both.")
-    opened = open_project(project)
-    from labelling.actions.queue import configure_queue, queue_pool, withdraw_requests
-    from labelling.api.queue import describe_queue
-    from labelling.models.queue import Reason
-
+    opened = get_project(project)
     with counting_bar() as show:
         if overlap is not None:
             show("Queueing the pool", 0, 0)

@@ -2,9 +2,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 import click
+import tomli_w
 
-from qrelgate.cli.database import open_project
-from qrelgate.cli.paths import INPUT
+from core.cli.paths import INPUT
+from core.errors import BadInput
+from labelling.actions.rubrics import save_rubric
+from labelling.rubric_text import read_rubric
+from labelling.selectors.projects import get_project
+from labelling.selectors.rubrics import text_of
+from qrelgate.cli.progress import run_in_foreground
 
 
 @click.command()
@@ -18,15 +24,7 @@ def rubric(project: str, file: Path | None, version: int | None, add_examples: b
         raise click.UsageError(
             "--version only prints. To go back to a version, print it to a file and save that."
         )
-    opened = open_project(project)
-    import tomli_w
-
-    from core.errors import BadInput
-    from labelling.actions.rubrics import save_rubric
-    from labelling.rubric_text import read_rubric
-    from labelling.selectors.rubrics import text_of
-    from qrelgate.cli.progress import run_in_foreground
-
+    opened = get_project(project)
     found = opened.rubric if version is None else opened.rubrics.filter(version=version).first()
     if found is None:
         raise BadInput(f"The rubric has versions 1 to {opened.rubric.version}.")

@@ -3,7 +3,7 @@ import signal
 
 import click
 
-from qrelgate.cli.database import open_database
+from core.cli.database import open_database
 
 
 def _stop_on_signals() -> None:

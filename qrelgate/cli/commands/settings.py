@@ -1,6 +1,8 @@
 import click
 
-from qrelgate.cli.database import open_project
+from labelling.actions.settings import NEW_FIELDS, change_settings
+from labelling.display import usual_kind
+from labelling.selectors.projects import get_project
 
 
 @click.command()
@@ -17,10 +19,7 @@ def settings(
     """Print or change a project's title and the fields that people and judges see."""
     if show and show_all:
         raise click.UsageError("Give --show or --show-all, not both.")
-    opened = open_project(project)
-    from labelling.actions.settings import NEW_FIELDS, change_settings
-    from labelling.display import usual_kind
-
+    opened = get_project(project)
     before = opened.shown_fields
     choices = [choice.rsplit("=", 1) if "=" in choice else (choice, usual_kind(choice)) for choice in show]
     fields = [{"name": name, "kind": kind} for name, kind in choices] if show or show_all else None

@@ -2,10 +2,13 @@ from typing import Any
 
 import click
 
+from core.cli.output import json_option, print_json, print_table
+from evaluation.actions.preferences import ask_people
+from evaluation.actions.side_by_side import save_side_by_side
+from evaluation.selectors.side_by_side import get_side_by_side, pairwise_of
+from labelling.selectors.projects import get_project
 from qrelgate.cli.budget_options import budget_options
-from qrelgate.cli.database import open_project
 from qrelgate.cli.evaluation_output import print_pairwise
-from qrelgate.cli.output import json_option, print_json, print_table
 from qrelgate.cli.pairwise_options import Pairwise, pairwise_options
 from qrelgate.cli.pairwise_progress import carry_out
 
@@ -13,8 +16,6 @@ details_option = click.option("--details", is_flag=True, help="Print every verdi
 
 
 def _show(results: Any, as_json: bool, details: bool) -> None:
-    from evaluation.selectors.side_by_side import pairwise_of
-
     report = {"pairwise": pairwise_of(results)}
     if as_json:
         print_json(report)
@@ -40,9 +41,7 @@ def side_by_side(
     """Ask a judge which of two systems' lists is better. It needs no labels."""
     if pairwise is None:
         raise click.UsageError("Give --pairwise-judge SPEC.")
-    opened = open_project(project)
-    from evaluation.actions.side_by_side import save_side_by_side
-
+    opened = get_project(project)
     plan = pairwise.in_project(opened, runs)
     results = save_side_by_side(project=opened, plan=plan, pairwise=carry_out(plan, limits))
     _show(results, as_json, details)
@@ -60,9 +59,7 @@ def side_by_side(
 @json_option
 def side_by_sides(project: str, number: int | None, as_json: bool, details: bool) -> None:
     """List a project's side-by-side results, or show one with what people have said."""
-    opened = open_project(project)
-    from evaluation.selectors.side_by_side import get_side_by_side
-
+    opened = get_project(project)
     if number is not None:
         _show([get_side_by_side(opened, number)], as_json, details)
         return
@@ -84,9 +81,6 @@ def side_by_sides(project: str, number: int | None, as_json: bool, details: bool
 @click.option("--stop", is_flag=True, help="Stop asking. The answers so far are kept.")
 def ask(project: str, number: int, stop: bool) -> None:
     """Have members judge the lists of a side-by-side result, blind."""
-    opened = open_project(project)
-    from evaluation.actions.preferences import ask_people
-    from evaluation.selectors.side_by_side import get_side_by_side
-
+    opened = get_project(project)
     ask_people(side_by_side=get_side_by_side(opened, number), asking=not stop)
     click.echo("People are not asked." if stop else "Members find the lists under Compare lists.")

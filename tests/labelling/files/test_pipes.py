@@ -7,7 +7,7 @@ from threading import Thread
 
 import pytest
 
-from labelling.formats import limits
+from core.cli import pipes
 
 QRELS = "q1 0 a 1\nq1 0 b 0\n"
 RUN = "q1 Q0 a 1 2.0 bm25\nq1 Q0 b 2 1.0 bm25\n"
@@ -73,5 +73,5 @@ def test_a_load_never_stores_what_the_next_pipe_would_overwrite(project, qrelgat
 
 def test_a_pipe_has_a_files_errors_and_limits(qrelgate, pipe, monkeypatch):
     assert qrelgate("agreement", pipe(QRELS + "q1 0 c x\n"), status=2).stderr.startswith("piped-1, line 3:")
-    monkeypatch.setattr(limits, "FILE_BYTES", len(QRELS) - 1)
+    monkeypatch.setattr(pipes, "FILE_BYTES", len(QRELS) - 1)
     assert "piped-1: The pipe holds more than" in qrelgate("agreement", pipe(QRELS), status=2).stderr

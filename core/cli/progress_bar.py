@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import click
 
-from labelling.steps import OnStep
+from core.steps import OnStep
 
 SECONDS_BETWEEN_LOG_LINES = 10
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from qrelgate.cli.pipes import as_file
+from core.cli.pipes import as_file
 
 
 class FileOrPipe(click.Path):

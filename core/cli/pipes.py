@@ -5,11 +5,12 @@ import sys
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
+from core.disk import FILE_BYTES, MB
 from core.errors import BadInput
-from labelling.formats import limits
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 DESCRIPTOR = re.compile(r"/(dev|proc/self)/fd/\d+")
@@ -40,8 +41,6 @@ def _unreadable(path: Path | None, error: OSError) -> BadInput:
 
 
 def _copy(pipe: Path | None, name: str) -> Path:
-    from tempfile import TemporaryDirectory
-
     folder = click.get_current_context().find_root().with_resource(TemporaryDirectory())
     # A folder's name tells apart two runs of one name.
     copy = Path(folder, name, name)
@@ -51,9 +50,9 @@ def _copy(pipe: Path | None, name: str) -> Path:
     except OSError as error:
         raise _unreadable(pipe, error) from error
     with opened as stream, copy.open("wb") as file:
-        while block := stream.read(limits.MB):
-            if file.tell() + len(block) > limits.FILE_BYTES:
-                cause = f"The pipe holds more than {limits.FILE_BYTES // limits.MB:,} MB, which is the limit."
+        while block := stream.read(MB):
+            if file.tell() + len(block) > FILE_BYTES:
+                cause = f"The pipe holds more than {FILE_BYTES // MB:,} MB, which is the limit."
                 raise BadInput(cause, file=name)
             file.write(block)
     return copy

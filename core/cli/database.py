@@ -1,0 +1,80 @@
+"""Starts Django for a command, and creates or migrates the database."""
+
+import atexit
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import django
+from django.apps import apps
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connection, connections
+from django.db.backends.signals import connection_created
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from core.disk import is_disk_full
+from core.errors import Failure
+
+# Any number will do for PostgreSQL's lock, so long as every machine uses the same.
+_MIGRATION_LOCK = 0x7172656C
+
+
+@contextmanager
+def django_started() -> Iterator[None]:
+    """Start Django, so that models can be imported. The database is migrated at its first use in the block.
+
+    Help and usage errors never get as far as using it, so they leave it alone.
+    """
+    if not apps.ready:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "qrelgate.settings"
+        with _explained():
+            django.setup()
+        # Closing the last connection folds SQLite's log into its one file.
+        atexit.register(connections.close_all)
+        connection_created.connect(_migrate)
+    try:
+        yield
+    except DatabaseError:
+        if not connection_created.disconnect(_migrate):
+            raise
+        # The migration was still waiting, so it is the first connection that failed.
+        with _explained():
+            raise
+
+
+def open_database() -> None:
+    """Start Django, and create or migrate the database now."""
+    with django_started():
+        connection.ensure_connection()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turn a fault in the settings, the data folder or the database into a message that names the place."""
+    try:
+        yield
+    except ImproperlyConfigured as error:
+        raise Failure(str(error)) from error
+    except (DatabaseError, OSError) as error:
+        if is_disk_full(error):
+            raise
+        by_url = isinstance(error, DatabaseError) and os.environ.get("DATABASE_URL")
+        place = "the database at DATABASE_URL" if by_url else "the data folder (QRELGATE_HOME)"
+        raise Failure(f"Can't use {place}: {str(error).strip()}") from error
+
+
+def _migrate(**signal: Any) -> None:
+    """Migrate one process at a time, since a server and its workers often start together."""
+    connection_created.disconnect(_migrate)
+    with _explained(), FileLock(settings.HOME / "migrate.lock"), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+        if connection.vendor == "postgresql":
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
