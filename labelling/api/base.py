@@ -11,9 +11,9 @@ from labelling.models.member import Member
 from labelling.models.project import Project
 
 
+# A route under `projects/<slug:project>/`. Handlers still get the slug, as the keyword `project`.
+# As a docstring, this would be published as the description of every such route.
 class MemberView(GenericAPIView[Any]):
-    """A route under `projects/<slug:project>/`. Handlers still get the slug, as the keyword `project`."""
-
     leads_only = False
     member: Member
     project: Project

@@ -1,25 +1,9 @@
-from functools import cache
-from typing import Any
+"""The page that lists the API's routes. Swagger UI draws it in the browser, from the OpenAPI schema."""
 
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
-from django.shortcuts import render
 from django.urls import path
-from drf_spectacular.generators import SchemaGenerator
+from django.views.generic import TemplateView
 
-from labelling.access import UserRequest
-from labelling.schema_outline import Outline
-
-
-@cache
-def _outline() -> dict[str, Any]:
-    outline = Outline(SchemaGenerator().get_schema(public=True))  # type: ignore[no-untyped-call]
-    return {"topics": list(outline.topics().items()), "objects": list(outline.objects().items())}
-
-
-@login_required
-def api_docs(request: UserRequest) -> HttpResponse:
-    return render(request, "labelling/api_docs/page.html", _outline())
-
+api_docs = login_required(TemplateView.as_view(template_name="labelling/api_docs.html"))
 
 urlpatterns = [path("api/docs/", api_docs, name="api-docs")]

@@ -32,9 +32,7 @@ def calibrated(judge, **limits):
     return job
 
 
-def test_a_swapped_model_is_tried_anew_on_old_labels_and_faults_change_nothing(
-    judge, stand_in, qrelgate
-):
+def test_a_swapped_model_is_tried_anew_on_old_labels_and_faults_change_nothing(judge, stand_in, qrelgate):
     first, labels = calibrated(judge).result, Label.objects.count()
     stand_in.snapshot = "2025-06-01"
     assert "2025-06-01" in qrelgate("label", "shop", "strong", status=1).stderr
