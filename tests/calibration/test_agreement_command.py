@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from tests.support.other_tools import WIDE_CSV, WIDE_RATERS, quepid_book
+
 MODELS = ("gpt-4o", "gpt-4", "llama3.2")
 TABLE = {
     "h[12]": (1111, 0.5000, [(0.6002, "pass"), (0.5387, "pass"), (0.2056, "fail")]),
@@ -104,18 +106,30 @@ def test_raters_that_cannot_be_compared_are_bad_input(qrelgate, qrels):
         assert cause in qrelgate("agreement", *words, status=2).stderr
 
 
-def test_a_column_for_each_rater(agreement, qrelgate, data):
-    file = data / "formats/three-raters-wide.csv"
+def test_a_column_for_each_rater(agreement, qrelgate, tmp_path):
+    file = tmp_path / "wide.csv"
+    file.write_text(WIDE_CSV)
     assert "--rater-column" in qrelgate("agreement", file, status=2).stderr
+    result = agreement(file, *(f"--rater-column={name}" for name in WIDE_RATERS))
+    found = [(two["n"], round(two["kappa_quadratic"], 4)) for two in result["pairs"]]
+    assert found == [(4, 1), (4, 0.6667), (4, 0.6667)]
+    assert 0 < result["team"]["fleiss_kappa"] < result["team"]["ordinal_alpha"] < 1
+
+
+def test_the_kappas_of_three_published_raters(agreement, data):
+    file = data / "formats/three-raters-wide.csv"
     result = agreement(file, *(f"--rater-column=agent_{n}_rating" for n in (1, 2, 3)))
     found = [(two["n"], round(two["kappa_quadratic"], 4)) for two in result["pairs"]]
     assert found == [(3188, 0.7990), (3188, 0.7755), (3188, 0.7374)]
     assert 0.5 < result["team"]["fleiss_kappa"] < result["team"]["ordinal_alpha"] < 0.8
 
 
-def test_copied_grades_are_no_agreement(qrelgate, data):
-    result = qrelgate("agreement", data / "formats/quepid-book.json")
-    assert "all 562 pairs with several grades agree exactly" in result.stderr
+def test_copied_grades_are_no_agreement(qrelgate, tmp_path):
+    (tmp_path / "book.json").write_text(
+        quepid_book([[n % 4] * 2 for n in range(120)] + [[None] * n + [1] for n in range(8)])
+    )
+    result = qrelgate("agreement", tmp_path / "book.json")
+    assert "all 120 pairs with several grades agree exactly" in result.stderr
     assert "No two raters have a pair in common" in result.stdout
 
 

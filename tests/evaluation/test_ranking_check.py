@@ -6,7 +6,7 @@ from evaluation.stats.ranking_check import check_order
 from tests.evaluation.scored_project import add_run, frozen_judge, place, truth, two_systems
 from tests.support.annotating import work
 from tests.support.build import api_client, make_labels
-from tests.support.spot_check_simulation import dl19, false_alarms, metric_named
+from tests.support.spot_check_simulation import dl19, false_alarms, generated_collection, metric_named
 
 COMMAND = ("ranking-check", "shop", "strong")
 
@@ -16,6 +16,10 @@ def pairs(project):
     pairs = two_systems(project)
     add_run(project, "middle", [3, 2, 1, 4])
     return pairs
+
+
+def test_a_noisy_judge_that_favours_no_system_is_not_suspended(tmp_path):
+    assert false_alarms(generated_collection(tmp_path), repeats=10) == 0
 
 
 def test_gpt_4o_against_nist_and_chance_alone(data):

@@ -12,7 +12,7 @@ from tests.evaluation.exported import make_freeze
 from tests.evaluation.scored_project import truth, two_systems
 from tests.support.annotating import work
 from tests.support.build import api_client, make_labels
-from tests.support.spot_check_simulation import dl19, simulate
+from tests.support.spot_check_simulation import dl19, generated_collection, simulate
 
 API = "/api/projects/shop/spot-checks/"
 
@@ -31,6 +31,12 @@ def test_pairs_are_drawn_in_proportion_to_their_weight():
     assert np.bincount(np.ravel(drawn), minlength=6) / 2000 == approx(
         [1, 0.5, 0.25, 0.125, 0.125, 0], abs=0.03
     )
+
+
+@pytest.mark.parametrize("metric", ["DCG@10", "P@10"])
+def test_the_interval_covers_the_peoples_difference(tmp_path, metric):
+    coverage, gain, _ = simulate(generated_collection(tmp_path), metric, labels=100, twos=1, repeats=400)
+    assert coverage >= 0.94 and gain > 1
 
 
 def test_coverage_and_variance_on_trec_dl_2019(data):

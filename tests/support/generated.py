@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from tests.support.made_up_words import SYLLABLES
 
 RATERS = ("ana", "ben")
-# How often a rater is a grade off.
+# How often a rater is a grade off, on the scale 0–3.
 RATER_SLIPS = 0.4
 # How far each run follows the true grades.
 RUNS = {"old": 0.2, "new": 1.5}
@@ -67,8 +67,8 @@ def generate(queries=30, depth=10, grades=4, seed=0):
         for name, skill in RUNS.items():
             scores = {document: skill * grade / top + chance.random() for document, grade in found.items()}
             runs[name][query] = sorted(scores, key=scores.get, reverse=True)
-    # One step is the whole of a binary scale, so there a rater slips less often.
-    slips = RATER_SLIPS * min(top / 3, 1)
+    # The finer the scale, the more often a rater slips, so that they agree about as well on each.
+    slips = RATER_SLIPS * top / 3
     raters = {
         name: {pair: slipped(grade, top, slips, chance) for pair, grade in truth.items()} for name in RATERS
     }

@@ -11,6 +11,8 @@ from evaluation.stats.ranking_check import check_order
 from evaluation.stats.spot_check import chances, correct, draw, pair_weights, predictors
 from labelling.formats.labels import read_labels
 from labelling.formats.runs import read_runs
+from tests.support.generated import generate, write_grades
+from tests.support.stand_in import model_grades
 
 
 def metric_named(name):
@@ -18,13 +20,21 @@ def metric_named(name):
 
 
 def dl19(data, judge="gpt-4o"):
-    people, judged = (
-        read_labels(data / "dl19" / name).frame for name in ("nist.qrels", f"llm/{judge}.qrels")
-    )
-    labels = mix(people, judged)
-    runs = {
-        name: run for path in sorted(data.glob("dl19/runs/*.run")) for name, run in read_runs(path).items()
-    }
+    """TREC DL 2019's runs, with NIST's assessors as the people."""
+    folder = data / "dl19"
+    return read_collection(folder / "nist.qrels", folder / f"llm/{judge}.qrels", folder.glob("runs/*.run"))
+
+
+def generated_collection(folder):
+    """Two generated runs, with a simulated rater as the people and the fair stand-in model as the judge."""
+    data = generate(queries=40, depth=30)
+    judge = write_grades(data.write(folder) / "judge.qrels", model_grades("fair", data))
+    return read_collection(folder / "ana.qrels", judge, folder.glob("*.run"))
+
+
+def read_collection(people, judge, run_files):
+    labels = mix(read_labels(people).frame, read_labels(judge).frame)
+    runs = {name: run for path in sorted(run_files) for name, run in read_runs(path).items()}
     return Collection(
         labels, {name: reach(run, labels, [metric_named("P@10")]) for name, run in runs.items()}
     )

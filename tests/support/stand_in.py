@@ -13,7 +13,7 @@ from tests.support.service import DROP_CONNECTION, running_service
 
 REASON = "It has that many of the query's words."
 # How often each model guesses. The same model always gives a pair the same grade.
-GUESSES = {"good": 0.04, "fair": 0.3, "poor": 0.9}
+GUESSES = {"good": 0.01, "fair": 0.3, "poor": 0.9}
 # For tests that need a model whose price the product knows.
 ALIASES = {"gpt-4o": "good"}
 

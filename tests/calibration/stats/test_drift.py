@@ -40,9 +40,16 @@ def test_an_unchanged_judge_that_wavers_is_suspended_in_under_one_job_in_100():
     assert np.mean([any(job.drifted(grades, number) for number in range(1, 21)) for job in jobs]) <= 0.01
 
 
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_a_swap_that_changes_a_third_of_the_grades_is_caught_by_one_late_check(noise):
+    random, frozen = np.random.default_rng(0), np.zeros(CANARIES, int)
+    swapped = (np.arange(CANARIES) % 3 == 0).astype(int)
+    assert all(Job(frozen, noise, random).drifted(swapped, 20) for _ in range(200))
+
+
 @pytest.mark.parametrize("other", ["gpt-4", "llama3.2"])
 @pytest.mark.parametrize(("noise", "most_missed"), [(0, 0), (0.05, 2)])
-def test_a_swap_is_caught_by_one_late_check(data, other, noise, most_missed):
+def test_a_swap_of_real_models_is_caught_by_one_late_check(data, other, noise, most_missed):
     random, pairs = np.random.default_rng(0), read_grades(data / "dl19/twice/first.qrels")
     models = (read_grades(data / f"dl19/llm/{name}.qrels") for name in ("gpt-4o", other))
     frozen, swapped = (np.array([model[pair] for pair in pairs]) for model in models)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.gate_simulation import borderline_case, real_cases, simulate
+from tests.support.gate_simulation import Case, borderline_case, real_cases, simulate
 from tests.support.gate_worlds import SIMULATED, simulated
 
 SAMPLES = {"GPT-4o": 800, "The best of ten at 0.10 below": 30}
@@ -14,6 +14,13 @@ def test_the_targets_on_real_labels(data):
     for case in real_cases(data, random):
         result = simulate(case, SAMPLES.get(case.name, 150), random)
         assert case.is_met(*result), (case.name, result)
+
+
+def test_a_good_judge_passes_and_a_poor_one_never_does():
+    random = np.random.default_rng(1)
+    world = simulated(random, **SIMULATED["0–5"])
+    assert simulate(Case("Good", world, [world.good]), 30, random)[0] == 1
+    assert simulate(Case("Poor", world, [world.bad]), 30, random)[0] == 0
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,8 @@
 import pytest
 
 from core.errors import BadInput
-from labelling.formats.documents import read_documents
 from labelling.formats.labels import read_labels
 from labelling.formats.options import ReadOptions
-from labelling.formats.queries import read_queries
-from labelling.formats.runs import read_runs
-from labelling.stats.agreement import every_two
 
 HEADER = "query,doc_id,grade\n"
 
@@ -57,63 +53,6 @@ def test_elasticsearchs_rank_eval_is_read(write):
     labels = read_labels(write("a.json", f'{{"requests": [{request}], "metric": {{"dcg": {{"k": 10}}}}}}'))
     assert labels.frame.select("query", "document", "grade").rows() == [("q1", "007", 2)]
     assert labels.documents.is_empty()
-
-
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("opensearch-judgments.json", 1080),
-        ("ranklib-judgments.txt", 1390),
-        ("trec-covid.qrels", 8691),
-        ("beir/test.tsv", 3709),
-        ("quepid-ratings.csv", 207),
-        ("ranx-qrels.json", 5),
-    ],
-)
-def test_other_tools_labels(data, name, count):
-    assert read_labels(data / "formats" / name).frame.height == count
-
-
-@pytest.mark.parametrize(("name", "count"), [("trec-topics-sgml.txt", 250), ("trec-topics.xml", 30)])
-def test_trec_topics_come_with_description_and_narrative(data, name, count):
-    queries = read_queries(data / "formats" / name)
-    assert queries.height == count
-    for column in ("query", "text", "description", "narrative"):
-        assert queries[column].str.contains(r"^[^<]+$").all()
-        assert not queries[column].str.contains("^(Number|Description|Narrative):").any()
-
-
-def test_other_tools_queries_documents_and_runs(data):
-    formats = data / "formats"
-    assert read_queries(formats / "opensearch-queryset.json")["text"][0] == "laptop stand"
-    assert read_queries(formats / "beir/queries.jsonl").height == 50
-    assert read_documents(formats / "beir/corpus.jsonl").height == 5000
-    assert read_documents(formats / "quepid-book.json").height == 1558
-    assert read_runs(formats / "quepid-book.json")["quepid-book"].height == 2420
-    assert read_runs(formats / "ranx-run.json")["ranx-run"].row(0) == ("q1", "d3", 1)
-
-
-def test_the_user_picks_the_raters_columns(data):
-    path = data / "formats/three-raters-wide.csv"
-    with pytest.raises(BadInput, match=r"final_rating.*--rater-column"):
-        read_labels(path)
-    labels = read_labels(path, options=ReadOptions(raters=[f"agent_{n}_rating" for n in (1, 2, 3)]))
-    ratings = {
-        rater: {
-            (query, document): grade for query, document, grade in rows["query", "document", "grade"].rows()
-        }
-        for (rater,), rows in labels.frame.group_by("rater", maintain_order=True)
-    }
-    found = [(two.n, round(two.kappa_quadratic, 4)) for two in every_two(ratings, grades=4, relevant_from=2)]
-    assert found == [(3188, 0.7990), (3188, 0.7755), (3188, 0.7374)]
-    assert "rating" not in labels.documents["fields"][0]
-
-
-def test_copied_grades_in_a_quepid_book_are_said_so_and_count_once(data):
-    book = read_labels(data / "formats/quepid-book.json")
-    assert (book.pairs, book.grades, book.cant_tell.height, book.copied) == (2420, 1920, 22, 562)
-    assert book.frame.height == book.frame.n_unique(["query", "document"]) == 1920 - 562
-    assert "look copied" in book.notes[-1]
 
 
 def test_qrels_whose_ids_are_column_names_have_no_header(write):

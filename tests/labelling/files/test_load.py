@@ -63,9 +63,11 @@ def test_two_files_at_odds_store_nothing(project, load, kind, first, second):
     assert not (project.queries.exists() or project.documents.exists() or project.runs.exists())
 
 
-def test_queries_are_matched_by_their_text(project, load, qrelgate, data):
+def test_queries_are_matched_by_their_text(load):
     load("queries", {"q.tsv": "q1\tNotebook\n"})
-    assert "207 new" in qrelgate("load", "shop", "labels", data / "formats/quepid-ratings.csv").output
+    assert "3 new" in load(
+        "labels", {"r.csv": "query,docid,rating\nnotebook,a,1\nnotebook,b,0\nlaptop,a,1\n"}
+    )
     assert {query for _, query, _, _ in labels()} == {"q1", "laptop"}
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from labelling.models.pair import Pair, Part
+from tests.support.generated import generate
 
 
 @pytest.fixture
@@ -68,16 +69,26 @@ def test_there_must_be_a_run_and_a_sane_depth(project, qrelgate):
     assert "from 1 to" in qrelgate("pool", "shop", "--depth", 10**30, status=2).output
 
 
+def test_a_fifth_of_the_pool_is_for_practice_up_to_200_pairs(project, qrelgate, tmp_path):
+    documents = generate(queries=30, depth=40).write(tmp_path) / "documents.tsv"
+    qrelgate("load", "shop", "queries", tmp_path / "queries.tsv")
+    documents.write_text(documents.read_text().replace("d0-0\t", "d99-0\t"))
+    qrelgate("load", "shop", "documents", documents)
+    qrelgate("load", "shop", "runs", tmp_path / "old.run", tmp_path / "new.run")
+    shallow = json.loads(qrelgate("pool", "shop", "--depth", 3, "--json").stdout)
+    draws = list(project.pairs.order_by("-draw").values_list("part", flat=True))
+    fifth = shallow["pairs"] // 5
+    assert draws == [Part.PRACTICE] * fifth + [Part.OPEN] * (len(draws) - fifth)
+    output = qrelgate("pool", "shop", "--depth", 40).output
+    assert "1,199 pairs" in output
+    assert "1 pair stays out of the pool because the document isn't loaded" in output
+    assert project.pairs.filter(part=Part.PRACTICE).count() == 200
+
+
 def test_the_pool_of_the_37_official_runs(project, qrelgate, data):
     dl19 = data / "dl19"
     qrelgate("load", "shop", "queries", dl19 / "queries.tsv")
     qrelgate("load", "shop", "documents", dl19 / "passages.tsv")
     qrelgate("load", "shop", "runs", *(dl19 / "runs").iterdir())
-    shallow = json.loads(qrelgate("pool", "shop", "--depth", 1, "--json").stdout)
-    draws = list(project.pairs.order_by("-draw").values_list("part", flat=True))
-    fifth = shallow["pairs"] // 5
-    assert draws == [Part.PRACTICE] * fifth + [Part.OPEN] * (len(draws) - fifth)
     output = qrelgate("pool", "shop", "--depth", 10).output
-    assert "2,494 pairs" in output
-    assert "1 pair stays out of the pool because the document isn't loaded" in output
-    assert project.pairs.filter(part=Part.PRACTICE).count() == 200
+    assert "2,494 pairs" in output and "1 pair stays out" in output
