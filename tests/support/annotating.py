@@ -1,4 +1,4 @@
-"""People at work on the queue."""
+"""Labels pairs as an annotator would, through the queue or at the keyboard."""
 
 from labelling.actions.labels import submit_label
 from labelling.actions.reservations import next_pair

@@ -1,3 +1,5 @@
+"""Chromium on the live server's pages, and a check of their accessibility."""
+
 import os
 import shutil
 import threading

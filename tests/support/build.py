@@ -1,4 +1,4 @@
-"""Builders for what a test starts from."""
+"""Builds projects, members, pools and labels straight in the database."""
 
 import json
 import random

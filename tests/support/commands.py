@@ -1,3 +1,5 @@
+"""Runs the command line: in the test's own process, or in real processes with a data folder of their own."""
+
 import os
 import subprocess
 import sys

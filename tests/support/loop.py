@@ -1,4 +1,4 @@
-"""Gets a project as far as a verdict."""
+"""Takes a project through a calibration, with simulated raters, as far as a verdict."""
 
 import random
 
