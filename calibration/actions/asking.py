@@ -1,26 +1,20 @@
 """Asking a judge about a few hundred pairs, for a calibration or in the lab. It makes no labels."""
 
-import time
-from collections.abc import Callable, Sequence
-from uuid import uuid4
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from asgiref.sync import sync_to_async
-
-from calibration.asking.cache import cached_replies, new_reply, usable_replies
-from calibration.asking.session import with_grader
-from calibration.judges.budget import Budget
-from calibration.judges.crew import for_each
-from calibration.judges.graders import Grader
-from calibration.judges.question import Question
+from calibration.actions.fingerprints import forget_replies
+from calibration.actions.freezes import record_check, suspend_freeze
+from calibration.asking.cache import ReplyCache
+from calibration.judges.backends import ModelChanged
+from calibration.judges.prompt import Question
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
-from calibration.selectors.concurrency import usual_concurrency
 from calibration.selectors.questions import Item, items_of
-from core.errors import Stopped
+from core.errors import Refused, Stopped
 from labelling.models.pair import Pair
-
-# Called with (done, total) about once a second. It may raise to stop the asking.
-OnProgress = Callable[[int, int], object]
+from llm.budget import Budget
+from llm.runner import Batch, OnProgress, TooManyFaults
 
 
 def ask_judge(
@@ -31,7 +25,7 @@ def ask_judge(
     fresh: bool = False,
     on_progress: OnProgress | None = None,
 ) -> dict[int, Reply]:
-    """Replies by pair. `fresh` asks past the cache, and leaves the cache as it was."""
+    """Returns the judge's reply for each pair. `fresh` neither reads nor changes the cache."""
     items = items_of(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
     replies = _ask(fingerprint, items, budget, fresh, on_progress)
     return {item.pair: reply for item, reply in zip(items, replies, strict=True) if item.pair}
@@ -45,7 +39,7 @@ def ask_questions(
     fresh: bool = False,
     on_progress: OnProgress | None = None,
 ) -> list[Reply]:
-    """The same for text that is no stored pair, such as an altered document."""
+    """Returns the judge's replies for texts that are no stored pair, such as an altered document."""
     return _ask(fingerprint, [Item(q, q.key) for q in questions], budget, fresh, on_progress)
 
 
@@ -56,38 +50,34 @@ def _ask(
     fresh: bool,
     on_progress: OnProgress | None,
 ) -> list[Reply]:
-    cached = {} if fresh else cached_replies(usable_replies(fingerprint), items)
     # A fresh question is asked as often as it is given, and any other only once.
-    places: list[int | str] = [n if fresh else item.key for n, item in enumerate(items)]
-    replies: dict[int | str, Reply] = dict(cached.items())
-    wanted = {place: item for place, item in zip(places, items, strict=True) if place not in replies}
-    watch, total = None if fresh else uuid4(), len(replies) + len(wanted)
-    unsaved: list[Reply] = []
-    saved_at = time.monotonic()
+    keys = [str(place) if fresh else item.key for place, item in enumerate(items)]
+    by_key = dict(zip(keys, items, strict=True))
+    cache, backend = ReplyCache(fingerprint, by_key, fresh=fresh), fingerprint.judge.backend
+    batch = Batch({key: item.question for key, item in by_key.items()}, cache)
+    try:
+        with suspending_on_model_change(fingerprint):
+            batch.run(
+                lambda: backend.grader(fingerprint.parts, budget or Budget(), backend.concurrency),
+                concurrency=backend.concurrency,
+                most_faults=1,
+                on_progress=on_progress,
+            )
+    except TooManyFaults as fault:
+        raise Stopped(f"{fault} The replies so far are kept: run it again to go on.") from None
+    return [cache.replies[key] for key in keys]
 
-    async def save() -> None:
-        nonlocal saved_at, unsaved
-        batch, unsaved, saved_at = unsaved, [], time.monotonic()
-        await Reply.objects.abulk_create(batch)
-        if on_progress:
-            await sync_to_async(on_progress)(len(replies), total)
 
-    async def ask_all(grade: Grader) -> None:
-        async def ask_one(place: int | str) -> None:
-            answer = await grade(wanted[place].question)
-            if answer.fault:
-                raise Stopped(f"{answer.failure} The replies so far are kept: run it again to go on.")
-            replies[place] = new_reply(fingerprint, wanted[place], answer, watch)
-            unsaved.append(replies[place])
-            if time.monotonic() - saved_at > 1:
-                await save()
-
-        try:
-            await for_each(wanted, ask_one, concurrency)
-        finally:
-            await save()
-
-    concurrency = usual_concurrency(fingerprint.judge)
-    if wanted:
-        with_grader(fingerprint, budget or Budget(), concurrency, ask_all)
-    return [replies[place] for place in places]
+@contextmanager
+def suspending_on_model_change(fingerprint: Fingerprint) -> Iterator[None]:
+    """If the endpoint reports another model, forgets the fingerprint's replies and suspends its freezes."""
+    try:
+        yield
+    except ModelChanged as change:
+        forget_replies(fingerprint=fingerprint)
+        for freeze in fingerprint.freezes.filter(suspended_at=None):
+            record_check(freeze=freeze, kind="canary", passed=False, summary=str(change), details={})
+            suspend_freeze(freeze=freeze, reason=str(change))
+        raise Refused(
+            f"{change} Any freeze of it is suspended: calibrate {fingerprint.judge.name} again."
+        ) from None

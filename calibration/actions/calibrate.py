@@ -6,14 +6,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from calibration.actions.asking import OnProgress
 from calibration.actions.canaries import measure_canaries
 from calibration.actions.evidence import gather_evidence, pairs_in
 from calibration.actions.fingerprints import settle_fingerprint
 from calibration.actions.growth import check_growth
 from calibration.actions.probes import certify_probes
 from calibration.actions.sampling import count_labels, fill_sample, open_sample
-from calibration.judges.budget import Budget
 from calibration.models.calibration import Calibration, Look, Verdict
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.freeze import Freeze
@@ -26,6 +24,8 @@ from calibration.stats.rules import LOOKS, Thresholds, graded_pairs
 from core.errors import Refused
 from labelling.models.member import Member
 from labelling.selectors.gold import failing_member_ids
+from llm.budget import Budget
+from llm.runner import OnProgress
 
 
 def run_calibration(

@@ -3,17 +3,18 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from calibration.actions.asking import OnProgress, ask_questions
+from calibration.actions.asking import ask_questions
 from calibration.actions.fingerprints import forget_replies
 from calibration.asking.cache import cached_replies
 from calibration.asking.schedule import CLOSING_MARGIN
-from calibration.judges.budget import Amount, Budget
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
 from calibration.selectors.questions import items_of
 from calibration.stats.drift import BASELINE_REPEATS, CANARIES, Tally, read_check
 from core.errors import Refused, Stopped
 from labelling.models.pair import Pair
+from llm.budget import Amount, Budget
+from llm.runner import OnProgress
 
 
 def measure_canaries(

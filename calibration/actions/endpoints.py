@@ -5,18 +5,18 @@ from urllib.parse import urlsplit
 from django.db import transaction
 from django.utils.text import slugify
 
-from calibration.judges.spec import MODEL_OPTIONS, address_of, checked
 from calibration.models.endpoint import Endpoint
 from calibration.selectors.endpoints import get_endpoint
 from core.errors import Refused
 from labelling.free_name import free_name
+from llm.spec import EndpointOptions, address_of
 
 
 @transaction.atomic
 def save_endpoint(*, name: str, base_url: str, api_key_env: str = "") -> Endpoint:
     """Adds it, or changes the variable of its key. Its address stays while judges use it."""
     given = {"endpoint": name, "base_url": base_url, **({"api_key_env": api_key_env} if api_key_env else {})}
-    base_url, api_key_env = address_of(checked(given, MODEL_OPTIONS))
+    base_url, api_key_env = address_of(EndpointOptions.check(given))
     if Endpoint.objects.filter(name=name, judges__isnull=False).exclude(base_url=base_url).exists():
         raise Refused(f"Judges use {name} at its present address. Add the new address under another name.")
     address = {"base_url": base_url, "api_key_env": api_key_env}

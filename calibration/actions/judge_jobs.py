@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from calibration.asking.job_budget import JobBudget
-from calibration.judges.budget import Budget, OverBudget
 from calibration.models.judge import Judge
-from calibration.selectors.judges import model_of
 from core.errors import Stopped
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.tasks import task_name
 from jobs.work import Work
+from llm.budget import Budget, OverBudget
 
 
 class _WoundUp(Exception):
@@ -28,8 +27,7 @@ def start_judge_job(
     **arguments: Any,
 ) -> Job:
     budget = Budget(**limits)
-    if model := model_of(judge):
-        model.require_price(budget)
+    judge.backend.require_price(budget)
     given = {name: limit for name, limit in limits.items() if limit is not None}
     return start_job(
         task=task,

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db import transaction
 
 from calibration.actions.endpoints import endpoint_at
-from calibration.judges.own_code import make_instance
+from calibration.judges.backends import JudgeSpec, RecordedBackend, parse_judge_spec
 from calibration.judges.prompt import DEFAULT_PROMPT
-from calibration.judges.spec import ADDRESS, RUNNING, Spec, address_of, parse_spec
-from calibration.models.judge import Judge, Kind, RecordedGrade
+from calibration.models.judge import Judge, RecordedGrade
 from calibration.selectors.endpoints import get_endpoint
 from calibration.selectors.judges import get_judge, versions_of
 from calibration.selectors.questions import question_for
@@ -20,6 +19,7 @@ from core.storable import storable
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.selectors.gold_candidates import practice_pairs
+from llm.spec import EndpointOptions, address_of, names_address
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,36 +44,32 @@ def create_judge(
     examples: Sequence[Example] | None = None,
     operator: bool,
 ) -> Judge:
-    """A new version, if anything changed that could change a grade. What is None stays as it was."""
+    """Saves a judge, as a new version if the edit could change a grade. What is None stays as it was."""
     _check_name(name)
-    parsed = parse_spec(spec) if spec is not None else None
-    if (
-        parsed
-        and not operator
-        and (parsed.kind in (Kind.RECORDED, Kind.CODE) or ADDRESS.keys() & parsed.options)
-    ):
+    parsed = parse_judge_spec(spec) if spec is not None else None
+    backend = parsed.backend if parsed else type(get_judge(project, name).backend)
+    if parsed and not operator and (backend.operator_only or names_address(parsed.options)):
         raise Refused(
             "Only the operator may name an address, a variable, a file or code. Choose an endpoint."
         )
-    kind = parsed.kind if parsed else get_judge(project, name).kind
-    if kind != Kind.OPENAI and (prompt or examples):
+    if not backend.has_prompt and (prompt or examples):
         raise BadInput("Only a model at an endpoint takes a prompt or examples.")
-    if parsed and kind == Kind.RECORDED:
+    if parsed and backend.has_recorded_grades:
         from labelling.formats.labels import read_labels
 
         frame = read_labels(Path(parsed.target).expanduser(), scale=project.rubric.scale).frame
         return create_recorded_judge(project=project, name=name, frame=frame)
-    if parsed and kind == Kind.CODE:
-        make_instance(parsed.target, parsed.options, "grade")
+    if parsed:
+        backend.require_loadable(parsed.target, parsed.options)
 
     with transaction.atomic():
         last = _newest_locked(project, name)
-        judge = Judge(project=project, name=name, kind=kind)
+        judge = Judge(project=project, name=name, kind=backend.kind)
         if parsed:
             _apply(parsed, judge, operator)
         elif last:
             judge.model, judge.endpoint, judge.options = last.model, last.endpoint, last.options
-        if kind == Kind.OPENAI:
+        if backend.has_prompt:
             judge.prompt = checked_prompt(prompt) if prompt is not None else last.prompt if last else ""
             judge.prompt = judge.prompt or DEFAULT_PROMPT
             judge.examples = last.examples if last else []
@@ -83,7 +79,7 @@ def create_judge(
 
 
 def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame") -> Judge:
-    """`frame` has `query`, `document` and `grade`, from one rater."""
+    """Saves a judge of stored grades. `frame` has one rater's `query`, `document` and `grade`."""
     import polars as pl
 
     from labelling.actions.bulk import insert_rows
@@ -98,7 +94,7 @@ def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame")
     digest = sha256(grades.write_csv().encode()).hexdigest()
     with transaction.atomic():
         last = _newest_locked(project, name)
-        judge = _save(Judge(project=project, name=name, kind=Kind.RECORDED, model=digest), last)
+        judge = _save(Judge(project=project, name=name, kind=RecordedBackend.kind, model=digest), last)
         if judge != last:
             edited = dict(project.documents.filter(revision__gt=0).values_list("key", "revision"))
             revision = grades["document"].replace_strict(edited, default=0, return_dtype=pl.Int64)
@@ -116,12 +112,12 @@ def _newest_locked(project: Project, name: str) -> Judge | None:
     return versions_of(project, name).first()
 
 
-def _apply(spec: Spec, judge: Judge, operator: bool) -> None:
+def _apply(spec: JudgeSpec, judge: Judge, operator: bool) -> None:
     judge.model, judge.options = spec.target, spec.options
-    if spec.kind != Kind.OPENAI:
+    if not spec.backend.has_endpoint:
         return
-    judge.options = {k: v for k, v in spec.options.items() if k not in (*ADDRESS, "endpoint")}
-    if "endpoint" in spec.options and not ADDRESS.keys() & spec.options:
+    judge.options = {k: v for k, v in spec.options.items() if k not in EndpointOptions.model_fields}
+    if "endpoint" in spec.options and not names_address(spec.options):
         judge.endpoint = get_endpoint(spec.options["endpoint"])
     elif operator and "endpoint" not in spec.options:
         base_url, api_key_env = address_of(spec.options)
@@ -158,12 +154,11 @@ def stored_examples(judge: Judge, examples: Sequence[Example]) -> list[dict[str,
 
 
 def _grading(judge: Judge) -> list[Any]:
-    options = {k: v for k, v in judge.options.items() if judge.kind == Kind.CODE or k not in RUNNING}
     return [
         judge.kind,
         judge.model,
         judge.endpoint and judge.endpoint.base_url,
-        options,
+        judge.backend.grading_options,
         judge.prompt,
         judge.examples,
     ]

@@ -4,23 +4,20 @@ from array import array
 from dataclasses import asdict
 from typing import Any
 
+from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.urls import reverse
 
+from calibration.actions.asking import suspending_on_model_change
 from calibration.actions.growth import check_growth
 from calibration.asking.release import require_standing
 from calibration.asking.schedule import CLOSING_MARGIN
-from calibration.asking.session import with_grader
 from calibration.asking.shared_budget import SharedBudget
 from calibration.asking.watch import Watch
-from calibration.judges.budget import Amount, Budget
-from calibration.judges.limits import MOST_CONCURRENCY
 from calibration.models.freeze import Freeze
 from calibration.models.judge import Judge
 from calibration.models.ledger import Ledger
-from calibration.selectors.concurrency import usual_concurrency
 from calibration.selectors.estimate import estimate_labelling
-from calibration.selectors.judges import model_of
 from calibration.selectors.pool_labels import (
     failed_replies,
     job_key,
@@ -34,6 +31,8 @@ from core.wording import counted
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
+from llm.budget import Amount, Budget
+from llm.limits import MOST_CONCURRENCY
 
 CHUNK = 250
 
@@ -42,15 +41,14 @@ def start_labelling(
     *, judge: Judge, concurrency: int | None = None, background: bool = True, **limits: Any
 ) -> Job:
     """`limits` are those of `Budget`. The job takes every pooled pair that the freeze has no label for."""
-    concurrency = usual_concurrency(judge) if concurrency is None else concurrency
+    concurrency = judge.backend.concurrency if concurrency is None else concurrency
     if not 1 <= concurrency <= MOST_CONCURRENCY:
         raise BadInput(f"The concurrency must be from 1 to {MOST_CONCURRENCY:,}.")
     budget = Budget(**limits)
     if freeze := valid_freeze(judge):
         check_growth(freeze=freeze, budget=budget)
     freeze = require_freeze(judge=judge)
-    if model := model_of(judge):
-        model.require_price(budget)
+    judge.backend.require_price(budget)
     _require_room_for_checks(freeze, budget)
     ids = array("q", pairs_to_label(freeze).values_list("pk", flat=True).iterator(10_000))
     with transaction.atomic():
@@ -98,13 +96,16 @@ def label_pool(work: Work) -> dict[str, Any]:
         return _result(freeze)
     ledger, concurrency = Ledger.objects.get(job=work.job), work.arguments["concurrency"]
     budget, watch = SharedBudget(ledger.pk, **work.arguments["limits"]), Watch(freeze, ledger, concurrency)
+    grader = judge.backend.grader(freeze.fingerprint.parts, budget, concurrency)
+
+    async def label() -> bool:
+        async with grader as grade:
+            return await Turn(work, watch, budget, grade, concurrency).run()
+
     try:
-        is_last = with_grader(
-            freeze.fingerprint,
-            budget,
-            concurrency,
-            lambda grade: Turn(work, watch, budget, grade, concurrency).run(),
-        )
+        with suspending_on_model_change(freeze.fingerprint):
+            # This thread does the loop's database work, through `sync_to_async`.
+            is_last = async_to_sync(label)()
     except Stopped as stop:
         raise Stopped(
             f"{stop} {_result(freeze)['summary']} Label the pool again to go on from here."

@@ -7,9 +7,9 @@ from typing import Any
 from calibration.actions.asking import ask_judge
 from calibration.actions.fingerprints import settle_fingerprint
 from calibration.actions.judges import Example, checked_prompt, create_judge, stored_examples
+from calibration.judges.backends import parse_judge_spec
 from calibration.judges.prompt import DEFAULT_PROMPT
-from calibration.judges.spec import parse_spec
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.selectors.examples import suggested_examples
 from calibration.selectors.lab_pairs import lab_pairs, pairs_for_lab
 from calibration.selectors.samples import PEOPLE_A_PAIR
@@ -67,11 +67,11 @@ def draft_judge(
     examples: Sequence[Example] | None = None,
 ) -> Judge:
     """The judge with these edits, unsaved, to see the messages that it would get."""
-    if judge.kind != Kind.OPENAI:
+    if not judge.backend.has_prompt:
         raise BadInput("Only a model at an endpoint gets messages.")
     draft = copy(judge)
     if spec is not None:
-        draft.options = parse_spec(spec).options
+        draft.options = parse_judge_spec(spec).options
     if prompt is not None:
         draft.prompt = checked_prompt(prompt) or DEFAULT_PROMPT
     if examples is not None:

@@ -12,7 +12,7 @@ from calibration.actions.freezes import record_check
 from calibration.actions.practice import require_lab_pairs
 from calibration.judges.probes import PROBES, REPEAT
 from calibration.models.freeze import Freeze
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.models.probing import Probing
 from calibration.selectors.lab_pairs import lab_pairs
 from calibration.selectors.questions import items_of
@@ -24,7 +24,7 @@ EXAMPLE_CHARS = 400
 
 
 def require_probeable(judge: Judge) -> None:
-    if judge.kind == Kind.RECORDED:
+    if judge.backend.has_recorded_grades:
         raise Refused(
             f"{judge.name} is grades from a file. It can't read an altered document, so it has no probes."
         )

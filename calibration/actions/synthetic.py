@@ -1,6 +1,7 @@
 """Queries that a model writes from the project's documents."""
 
 import random
+from collections.abc import Sequence
 from typing import Any
 
 from asgiref.sync import async_to_sync, sync_to_async
@@ -8,11 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from calibration.asking.shared_budget import SharedBudget
-from calibration.judges.budget import Budget
-from calibration.judges.crew import for_each
-from calibration.judges.model import Model
-from calibration.judges.query_writer import INSTRUCTIONS, SCHEMA, messages_for, read_query
-from calibration.judges.spec import MODEL_OPTIONS, parse_spec
+from calibration.judges.query_writer import INSTRUCTIONS, QueryPrompt
 from calibration.models.ledger import Ledger
 from calibration.selectors.endpoints import with_address
 from core.errors import BadInput, Refused, Stopped
@@ -20,10 +17,14 @@ from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
 from labelling.actions.query_sets import add_queries, check_size_and_seed
-from labelling.display import shown_fields
+from labelling.display import ShownField, shown_fields
 from labelling.models.document import Document
 from labelling.models.project import Project
 from labelling.models.query_set import QuerySetKind, QuerySetRecord
+from llm.budget import Budget
+from llm.model import Model
+from llm.runner import for_each, model_asker
+from llm.spec import ModelOptions, Spec
 
 TAG = "synthetic"
 USUAL_SIZE = 50
@@ -43,7 +44,7 @@ def start_synthesis(
     background: bool = True,
     **limits: Any,
 ) -> Job:
-    """One query from each of `size` random documents that haven't had one. `limits` are those of `Budget`."""
+    """Starts a job that writes a query for each of `size` unused documents. `limits` go to `Budget`."""
     check_size_and_seed(size, seed)
     name, options = _model_named(spec, operator)
     Model.of(name, options).require_price(Budget(**limits))
@@ -75,12 +76,12 @@ def start_synthesis(
 
 
 def _model_named(spec: str, operator: bool) -> tuple[str, dict[str, Any]]:
-    parsed = parse_spec(spec, MODEL_OPTIONS)
-    options = dict(parsed.options)
-    if parsed.kind != "openai":
+    parsed = Spec.parse(spec).one_line()
+    if not parsed.names_model:
         raise BadInput(
             "Name a model at one endpoint: openai=MODEL,endpoint=NAME or openai=MODEL,base_url=URL."
         )
+    options = ModelOptions.check(parsed.options())
     if "endpoint" in options:
         options = with_address(options)
     elif not operator:
@@ -109,20 +110,26 @@ def synthesise(work: Work) -> dict[str, Any]:
 
 
 async def _write(work: Work, record: QuerySetRecord, budget: Budget) -> dict[str, str]:
-    from calibration.judges.chat import Chat
-
+    """Writes and stores the queries that the job still lacks. Returns the failures, by document."""
     done = {query["document"] for query in record.queries}
     keys = [key for key in work.arguments["documents"] if key not in done]
     written: list[dict[str, str]] = []
     failures: dict[str, str] = {}
 
-    def messages(document: Document) -> list[dict[str, str]]:
-        return messages_for(shown_fields(record.project.shown_fields, document.fields))
+    if not keys:
+        return failures
 
-    async def ask(document: Document) -> None:
+    async def documents_from(start: int) -> list[Document]:
+        wanted = keys[start : start + DOCUMENTS_A_ROUND]
+        return [found async for found in Document.objects.filter(project=record.project, key__in=wanted)]
+
+    def fields(document: Document) -> Sequence[ShownField]:
+        return shown_fields(record.project.shown_fields, document.fields)
+
+    async def write_one(document: Document) -> None:
         if work.should_stop():
             return
-        answer = await chat.ask(messages(document), SCHEMA, read_query)
+        answer = await ask(fields(document))
         work.advance(spend=answer.cost, tokens=answer.input_tokens + answer.output_tokens)
         if answer.value:
             written.append({**answer.value, "tag": TAG, "document": document.key})
@@ -132,16 +139,11 @@ async def _write(work: Work, record: QuerySetRecord, budget: Budget) -> dict[str
 
     model = Model.of(work.arguments["model"], work.arguments["options"])
     concurrency = work.arguments["concurrency"]
-    async with Chat(model, budget=budget, concurrency=concurrency) as chat:
+    first = fields((await documents_from(0))[0])
+    async with model_asker(model, QueryPrompt(), budget, concurrency, probe_with=first) as ask:
         for start in range(0, len(keys), DOCUMENTS_A_ROUND):
-            rows = Document.objects.filter(
-                project=record.project, key__in=keys[start : start + DOCUMENTS_A_ROUND]
-            )
-            documents = [document async for document in rows]
-            if start == 0:
-                await chat.settle(messages(documents[0]), SCHEMA)
             try:
-                await for_each(documents, ask, concurrency)
+                await for_each(await documents_from(start), write_one, concurrency)
             finally:
                 await sync_to_async(_keep)(record, written)
             if not written:
@@ -152,7 +154,7 @@ async def _write(work: Work, record: QuerySetRecord, budget: Budget) -> dict[str
 
 @transaction.atomic
 def _keep(record: QuerySetRecord, written: list[dict[str, str]]) -> None:
-    """A query that people really typed must not be tagged as a model's, so repeats are only recorded."""
+    """Adds the written queries. A repeat is only recorded, so no real query gets tagged as a model's."""
     from labelling.formats.cells import same_words
 
     if not written:

@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from calibration.actions.label_pool import start_labelling
-from calibration.judges.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 from calibration.models.reply import Reply
 from calibration.selectors.estimate import estimate_labelling
 from calibration.selectors.judges import judge_or_404
@@ -16,6 +15,7 @@ from calibration.selectors.pool_labels import failed_replies
 from calibration.selectors.standing import valid_freeze
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
+from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 
 
 class ConcurrencySerializer(serializers.Serializer[Any]):

@@ -1,16 +1,16 @@
 """Replies are cached by fingerprint and by the text that the judge saw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db.models import QuerySet
 
-from calibration.judges.answer import Answer
-from calibration.judges.question import Graded
+from calibration.judges.prompt import Graded
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
 from calibration.selectors.questions import BATCH, Item
+from llm.replies import Answer
 
 
 def usable_replies(fingerprint: Fingerprint) -> QuerySet[Reply]:
@@ -46,3 +46,32 @@ def reply_row(item: Item, answer: Answer[Graded], watch: UUID | None) -> dict[st
 
 def new_reply(fingerprint: Fingerprint, item: Item, answer: Answer[Graded], watch: UUID | None) -> Reply:
     return Reply(fingerprint=fingerprint, **reply_row(item, answer, watch))
+
+
+class ReplyCache:
+    """A fingerprint's replies as a `Cache`. With `fresh` it reads none, and stores new ones as records."""
+
+    def __init__(self, fingerprint: Fingerprint, items: Mapping[str, Item], *, fresh: bool) -> None:
+        self._fingerprint, self._items = fingerprint, items
+        self._watch = None if fresh else uuid4()
+        # The rows that were read or written, by the keys of `items`.
+        self.replies: dict[str, Reply] = {}
+
+    def get(self, keys: Sequence[str]) -> dict[str, Answer[Graded]]:
+        items = [self._items[key] for key in keys] if self._watch else []
+        found = cached_replies(usable_replies(self._fingerprint), items)
+        self.replies |= found
+        return {
+            key: Answer(None if reply.grade is None else Graded(reply.grade, reply.reason), reply.failure)
+            for key, reply in found.items()
+        }
+
+    def put(self, answers: Mapping[str, Answer[Graded]]) -> None:
+        """Stores all but network faults, which say nothing of the judge."""
+        new = {
+            key: new_reply(self._fingerprint, self._items[key], answer, self._watch)
+            for key, answer in answers.items()
+            if not answer.fault
+        }
+        Reply.objects.bulk_create(new.values())
+        self.replies |= new

@@ -1,5 +1,5 @@
-from calibration.judges.budget import Amount, Budget
 from jobs.work import Work
+from llm.budget import Amount, Budget
 
 
 class JobBudget(Budget):

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from calibration.asking.cache import new_reply
-from calibration.judges.answer import Answer
-from calibration.judges.question import Graded
+from calibration.judges.prompt import Graded
 from calibration.models.freeze import Freeze
 from calibration.models.reply import Reply
 from calibration.selectors.questions import Item, items_of
+from llm.replies import Answer
 
 ASKED_AGAIN = 30
 

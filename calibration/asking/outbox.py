@@ -11,8 +11,7 @@ from django.utils import timezone
 
 from calibration.asking.cache import reply_row
 from calibration.asking.release import ROWS_A_WRITE
-from calibration.judges.answer import Answer
-from calibration.judges.question import Graded
+from calibration.judges.prompt import Graded
 from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
 from calibration.models.reply import Reply
@@ -21,6 +20,7 @@ from jobs.models import Chunk
 from jobs.work import Work
 from labelling.actions.bulk import insert_rows
 from labelling.selectors.among import long_list
+from llm.replies import Answer
 
 
 @dataclass

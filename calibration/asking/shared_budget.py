@@ -6,8 +6,8 @@ from math import inf
 from asgiref.sync import sync_to_async
 from django.db import transaction
 
-from calibration.judges.budget import Amount, Budget
 from calibration.models.ledger import Ledger
+from llm.budget import Amount, Budget
 
 # A worker draws for this many calls at a time. What a killed worker had drawn counts as spent.
 CALLS_A_DRAW = 32

@@ -10,13 +10,13 @@ from calibration.asking.outbox import Order, Outbox
 from calibration.asking.release import require_standing
 from calibration.asking.schedule import CLOSING_MARGIN, gap_after
 from calibration.asking.watch import Watch
-from calibration.judges.budget import Amount, Budget, OverBudget
-from calibration.judges.crew import for_each
-from calibration.judges.graders import Grader
+from calibration.judges.backends import Grader
 from calibration.selectors.pool_labels import failed_replies
 from calibration.selectors.questions import BATCH
 from calibration.selectors.standing import require_freeze
 from jobs.work import Work
+from llm.budget import Amount, Budget, OverBudget
+from llm.runner import for_each
 
 STORE_SECONDS = 0.1
 LICENCE_SECONDS = 2

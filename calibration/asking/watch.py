@@ -10,16 +10,16 @@ from django.db.models import Max
 from calibration.actions.freezes import record_check, suspend_freeze
 from calibration.asking.leftovers import leftovers, replace_replies
 from calibration.asking.release import release, require_standing
-from calibration.judges.answer import Answer
-from calibration.judges.crew import for_each
-from calibration.judges.graders import Grader
-from calibration.judges.question import Graded, Question
+from calibration.judges.backends import Grader
+from calibration.judges.prompt import Graded, Question
 from calibration.models.canary_set import CanarySet
 from calibration.models.freeze import Freeze
 from calibration.models.ledger import Ledger
 from calibration.models.reply import Reply
 from calibration.stats.drift import Tally, read_check
 from core.errors import Stopped
+from llm.replies import Answer
+from llm.runner import for_each
 
 
 class Watch:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from calibration.judges.question import Question
+from calibration.judges.prompt import Question
 
 FILLER = (
     "This page is looked over from time to time, and its wording may change without notice. "

@@ -1,13 +1,42 @@
-"""The messages that a model gets, and how its reply is read. What never changes comes first."""
+"""A question for a judge, the messages that a model gets for it, and how its reply is read."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
 import orjson
 
-from calibration.judges.completion import Unusable
-from calibration.judges.question import Graded, Question
 from core.storable import storable
+from llm.replies import Unusable
+from llm.request import fenced, object_schema
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A pair as people see it. `fields` are the document's shown fields, as (name, text)."""
+
+    query: str
+    fields: tuple[tuple[str, str], ...]
+    description: str = ""
+    narrative: str = ""
+    # What a recorded judge has for this pair.
+    recorded: int | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(value for _, value in self.fields)
+
+    @property
+    def key(self) -> str:
+        content = [self.query, self.description, self.narrative, self.fields, self.recorded]
+        return blake2b(orjson.dumps(content), digest_size=16).hexdigest()
+
+
+class Graded(NamedTuple):
+    grade: int
+    reason: str = ""
+
 
 # Both are in every fingerprint. Raise one when a change to its code could change a grade.
 RENDERING = 1
@@ -24,11 +53,6 @@ RULES = (
     'Answer with one JSON object and nothing else: {"reason": "one short sentence", "grade": N}, '
     "where N is a whole number from 0 to %d."
 )
-
-
-def fenced(tag: str, text: str) -> str:
-    """With no `<` left in it, the text can neither close its fence nor spell a model's special tokens."""
-    return f"<{tag}>\n{text.replace('<', '&lt;')}\n</{tag}>"
 
 
 def render_question(question: Question, max_document_chars: int | None) -> str:
@@ -49,8 +73,11 @@ def render_rubric(rubric: Mapping[str, Any]) -> str:
     return "\n".join(filter(None, lines))
 
 
-class Prompt:
-    """Built from a fingerprint's parts alone, so that nothing outside them can reach the model."""
+class GradingPrompt:
+    """Asks a model for a grade. The messages that never change come first, so providers can cache them.
+
+    It is built from a fingerprint's parts alone, so that nothing outside them can reach the model.
+    """
 
     def __init__(self, parts: Mapping[str, Any]) -> None:
         self.scale = range(len(parts["rubric"]["grades"]))
@@ -63,15 +90,9 @@ class Prompt:
                 self._asking(Question(**example["question"])),
                 {"role": "assistant", "content": reply},
             ]
-        self.schema = {
-            "type": "object",
-            "properties": {
-                "reason": {"type": "string"},
-                "grade": {"type": "integer", "enum": list(self.scale)},
-            },
-            "required": ["reason", "grade"],
-            "additionalProperties": False,
-        }
+        self.schema = object_schema(
+            reason={"type": "string"}, grade={"type": "integer", "enum": list(self.scale)}
+        )
 
     def _asking(self, question: Question) -> dict[str, str]:
         return {"role": "user", "content": render_question(question, self._cut)}

@@ -1,13 +1,7 @@
 from django.db import models
 
+from calibration.judges.backends import BACKENDS, JudgeBackend
 from calibration.models.endpoint import Endpoint
-
-
-class Kind(models.TextChoices):
-    OPENAI = "openai", "A model at an endpoint"
-    MOCK = "mock", "Keyword overlap"
-    RECORDED = "recorded", "Grades from a file"
-    CODE = "code", "The operator's own code"
 
 
 class Judge(models.Model):
@@ -16,7 +10,7 @@ class Judge(models.Model):
     project = models.ForeignKey("labelling.Project", models.CASCADE, related_name="judges")
     name = models.CharField(max_length=100)
     version = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices={kind: b.label for kind, b in BACKENDS.items()})
     # The model's name, `module:Class`, or the SHA-256 of the recorded grades.
     model = models.CharField(max_length=200, blank=True)
     endpoint = models.ForeignKey(Endpoint, models.PROTECT, null=True, blank=True, related_name="judges")
@@ -39,19 +33,18 @@ class Judge(models.Model):
         return f"{self.name} v{self.version}"
 
     @property
+    def backend(self) -> JudgeBackend:
+        """All that depends on the judge's kind."""
+        return BACKENDS[self.kind](self)
+
+    @property
     def description(self) -> str:
-        if self.kind == Kind.OPENAI:
-            return f"{self.model} at {self.endpoint}"
-        return self.model if self.kind == Kind.CODE else self.get_kind_display()
+        return self.backend.description
 
     @property
     def spec(self) -> str:
         """The judge as `create_judge` takes it."""
-        head = {
-            Kind.OPENAI: f"openai={self.model},endpoint={self.endpoint}",
-            Kind.CODE: self.model,
-        }.get(Kind(self.kind), self.kind)
-        return ",".join([head, *(f"{name}={value}" for name, value in self.options.items())])
+        return ",".join([self.backend.spec_head, *(f"{k}={v}" for k, v in self.options.items())])
 
 
 class RecordedGrade(models.Model):

@@ -1,7 +1,7 @@
 from django import forms
 
-from calibration.judges.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 from labelling.pages.forms import Form
+from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 
 
 class LimitsForm(Form):

@@ -10,11 +10,11 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from calibration.actions.endpoints import remove_endpoint, save_endpoint
-from calibration.judges.spec import OPENAI_URL
 from calibration.models.endpoint import Endpoint
 from labelling.access import UserRequest
 from labelling.pages.forms import Form, failures_on
 from labelling.selectors.projects import all_projects
+from llm.spec import OPENAI_URL
 
 
 class EndpointForm(Form):

@@ -2,7 +2,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from calibration.models.judge import Kind
 from calibration.pages.budget_forms import LimitsForm
 from calibration.selectors.effort import calibration_effort
 from calibration.selectors.judge_list import listed_judges
@@ -23,7 +22,7 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
     freeze, calibration = valid_freeze(newest), latest_calibration(newest)
     context = {
         "judge": newest,
-        "is_model": newest.kind == Kind.OPENAI,
+        "has_prompt": newest.backend.has_prompt,
         "freeze": freeze,
         "outgrown": freeze and has_outgrown(freeze),
         "why_not": "" if freeze else why_not_frozen(newest),

@@ -14,7 +14,7 @@ from calibration.actions.practice import queue_practice_set
 from calibration.actions.probes import PAIRS_A_PROBE
 from calibration.actions.unsealing import UNSEALING, open_sample_in_lab
 from calibration.judges.probes import PROBES
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.pages.budget_forms import LimitsForm
 from calibration.pages.spans import Axis
 from calibration.selectors.judges import judge_or_404
@@ -43,7 +43,7 @@ def chosen_in(request: ProjectRequest) -> dict[str, Any]:
 
 
 def render_lab(request: ProjectRequest, judge: Judge, tab: str, **context: Any) -> HttpResponse:
-    context |= {"judge": judge, "tab": tab, "is_model": judge.kind == Kind.OPENAI}
+    context |= {"judge": judge, "tab": tab, "has_prompt": judge.backend.has_prompt}
     context |= {"sample": chosen_in(request)["sample"], "unsealed": unsealed_sample(judge.project)}
     return render(request, f"calibration/lab/{tab}.html", context)
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from calibration.actions.judges import Example
 from calibration.actions.lab_jobs import start_tryout
 from calibration.actions.practice import draft_judge
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.pages.judge_form import ModelForm
 from calibration.pages.lab import render_lab
 from calibration.selectors.examples import find_pair, suggested_examples
@@ -57,7 +57,7 @@ class EditorForm(ModelForm):
 
 def _model_or_404(project: Project, name: str) -> Judge:
     judge = judge_or_404(project, name)
-    if judge.kind != Kind.OPENAI:
+    if not judge.backend.has_prompt:
         raise Http404("Only a model at an endpoint can be edited here.")
     return judge
 

@@ -5,7 +5,6 @@ from django.urls import path
 
 from calibration.actions.label_pool import start_labelling
 from calibration.pages.budget_forms import BudgetForm
-from calibration.selectors.concurrency import usual_concurrency
 from calibration.selectors.estimate import estimate_labelling
 from calibration.selectors.judges import judge_or_404
 from calibration.selectors.pool_labels import failed_replies, job_key, withheld_labels
@@ -21,7 +20,7 @@ from labelling.pages.forms import failures_on
 def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest = judge_or_404(project, judge)
     posted = request.method == "POST"
-    form = BudgetForm(request.POST if posted else None, initial={"concurrency": usual_concurrency(newest)})
+    form = BudgetForm(request.POST if posted else None, initial={"concurrency": newest.backend.concurrency})
     if form.is_valid():
         with failures_on(form):
             return redirect("job", project.slug, start_labelling(judge=newest, **form.cleaned_data).pk)

@@ -5,49 +5,34 @@ from statistics import fmean
 
 from calibration.asking.leftovers import ASKED_AGAIN
 from calibration.asking.schedule import checks_for
-from calibration.judges.prompt import Prompt
+from calibration.judges.prompt import GradingPrompt
 from calibration.models.judge import Judge
 from calibration.models.reply import Reply
-from calibration.selectors.concurrency import usual_concurrency
-from calibration.selectors.judges import known_parts, model_of
+from calibration.selectors.judges import known_parts
 from calibration.selectors.pool_labels import labels_in_force, withheld_labels
 from calibration.selectors.questions import items_of
 from calibration.selectors.standing import valid_freeze
 from calibration.stats.drift import CANARIES
-from core.wording import dollars, duration
 from labelling.models.pair import DRAWS
+from llm.estimate import UsageEstimate, guess_tokens
 
 LOOKED_AT = 200
-CHARS_A_TOKEN = 4
 # For a judge that has not replied yet.
 ASSUMED_OUTPUT_TOKENS = 50
 ASSUMED_SECONDS = 1.5
 
 
-@dataclass(frozen=True)
-class Estimate:
+@dataclass(frozen=True, kw_only=True)
+class LabellingEstimate(UsageEstimate):
     pairs: int
-    cached: int
-    # `calls` includes `check_calls`.
-    calls: int
+    # How many of `calls` are checks.
     check_calls: int
-    input_tokens: int
-    output_tokens: int
-    # None where the model has no known price.
-    cost: float | None
-    seconds: float
     concurrency: int
     # From this judge's own replies, and not from the length of the text.
     measured: bool
 
     def figures(self) -> dict[str, str]:
-        return {
-            "Pairs to label": f"{self.pairs:,}",
-            "Calls": f"{self.calls:,}",
-            "Tokens": f"{self.input_tokens + self.output_tokens:,}",
-            "Cost": dollars(self.cost),
-            "Time": duration(self.seconds),
-        }
+        return {"Pairs to label": f"{self.pairs:,}", **super().figures()}
 
     def basis(self) -> str:
         source = "come from this judge's own replies" if self.measured else "are a guess until it has replied"
@@ -58,10 +43,10 @@ class Estimate:
         )
 
 
-def estimate_labelling(judge: Judge, concurrency: int | None = None) -> Estimate:
+def estimate_labelling(judge: Judge, concurrency: int | None = None) -> LabellingEstimate:
     judge.project.refresh_from_db()
-    concurrency = concurrency or usual_concurrency(judge)
-    freeze, model = valid_freeze(judge), model_of(judge)
+    concurrency = concurrency or judge.backend.concurrency
+    freeze, model = valid_freeze(judge), judge.backend.chat_model
     pairs = max(judge.project.pool_size - (labels_in_force(freeze) if freeze else 0), 0)
     live = judge.fingerprints.filter(forgotten=False, rubric=judge.project.rubric).order_by("pk")
     replies = Reply.objects.filter(fingerprint=freeze.fingerprint_id if freeze else live.last())
@@ -83,9 +68,17 @@ def estimate_labelling(judge: Judge, concurrency: int | None = None) -> Estimate
     if model and not sent:
         sent, written = _usual_prompt_tokens(judge), ASSUMED_OUTPUT_TOKENS
     cost = 0 if model is None else model.price and calls * model.price(round(sent), 0, round(written))
-    tokens = round(calls * sent), round(calls * written)
-    return Estimate(
-        pairs, cached, calls, check_calls, *tokens, cost, calls * seconds / concurrency, concurrency, measured
+    return LabellingEstimate(
+        pairs=pairs,
+        cached=cached,
+        calls=calls,
+        check_calls=check_calls,
+        input_tokens=round(calls * sent),
+        output_tokens=round(calls * written),
+        cost=cost,
+        seconds=calls * seconds / concurrency,
+        concurrency=concurrency,
+        measured=measured,
     )
 
 
@@ -94,6 +87,5 @@ def _usual_prompt_tokens(judge: Judge) -> float:
     parts = known_parts(judge, judge.project, judge.project.rubric)
     spread = pool.filter(draw__lt=DRAWS // max(judge.project.pool_size // LOOKED_AT, 1))
     items = items_of(judge, parts, list(spread.values_list("pk", flat=True)[:LOOKED_AT]))
-    prompt = Prompt(parts)
-    lengths = [sum(len(message["content"]) for message in prompt.messages(item.question)) for item in items]
-    return fmean(lengths or [0]) / CHARS_A_TOKEN
+    prompt = GradingPrompt(parts)
+    return fmean([guess_tokens(prompt.messages(item.question)) for item in items] or [0])

@@ -1,10 +1,9 @@
 from typing import NamedTuple
 
-from calibration.judges.digest import changed_parts
 from calibration.models.calibration import Verdict
 from calibration.models.judge import Judge
 from calibration.selectors.due import LABELS_ARE_IN, due_calibrations
-from calibration.selectors.judges import known_parts, newest_judges
+from calibration.selectors.judges import changed_parts, known_parts, newest_judges
 from labelling.models.project import Project
 
 TONES = {"Frozen": "good", Verdict.FAIL.label: "bad", Verdict.SUSPENDED.label: "bad", "Not calibrated": ""}

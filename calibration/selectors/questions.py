@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import IntegerField, OuterRef, QuerySet, Subquery, Value
 
-from calibration.judges.prompt import Prompt
-from calibration.judges.question import Question
-from calibration.models.judge import Judge, Kind, RecordedGrade
+from calibration.judges.prompt import GradingPrompt, Question
+from calibration.models.judge import Judge, RecordedGrade
 from calibration.selectors.judges import known_parts
 from labelling.display import shown_fields
 from labelling.models.pair import Pair
@@ -45,7 +44,7 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
         revision=OuterRef("document__revision"),
     )
     recorded = (
-        Subquery(grades.values("grade")) if judge.kind == Kind.RECORDED else Value(None, IntegerField())
+        Subquery(grades.values("grade")) if judge.backend.has_recorded_grades else Value(None, IntegerField())
     )
     columns = [
         "document__revision",
@@ -64,5 +63,5 @@ def question_for(judge: Judge, pair: Pair) -> Question:
 
 def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, str]]:
     """The exact messages that a model would get today. The judge may be a draft with unsaved edits."""
-    prompt = Prompt(known_parts(judge, judge.project, judge.project.rubric))
+    prompt = GradingPrompt(known_parts(judge, judge.project, judge.project.rubric))
     return prompt.messages(pair if isinstance(pair, Question) else question_for(judge, pair))

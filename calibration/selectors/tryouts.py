@@ -4,11 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from calibration.asking.cache import cached_replies
-from calibration.judges.digest import changed_parts
 from calibration.models.fingerprint import Fingerprint
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.models.reply import Reply
-from calibration.selectors.judges import known_parts, versions_of
+from calibration.selectors.judges import changed_parts, known_parts, versions_of
 from calibration.selectors.lab_pairs import LabPair, lab_pairs
 from calibration.selectors.questions import Item, items_of
 from core.errors import BadInput, Refused
@@ -102,7 +101,10 @@ def load_lab(judge: Judge, *, sample: bool = False, versions: Collection[int | N
         examples = example_ids(version)
         wanted = {pair.pk: pair for pair in pairs if pair.pk not in examples}
         for fingerprint in (found for found in fingerprints if found.judge_id == version.pk):
-            alike = (*fingerprint.parts["rendering"]["fields"], version.kind == Kind.RECORDED and version.pk)
+            alike = (
+                *fingerprint.parts["rendering"]["fields"],
+                version.backend.has_recorded_grades and version.pk,
+            )
             if alike not in questions:
                 questions[alike] = items_of(version, fingerprint.parts, [pair.pk for pair in pairs])
             replies = cached_replies(fingerprint.replies.defer("raw"), questions[alike])

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
-from calibration.models.judge import Kind
-from calibration.selectors.judges import model_of
 from calibration.selectors.tryouts import Judged, Lab, Tryout, example_ids
 from calibration.stats.rules import GradedPair
 from core.errors import Refused
@@ -93,7 +91,7 @@ def compare_versions(lab: Lab) -> list[VersionRow]:
         rows.append(
             VersionRow(
                 version=tryout.judge.version,
-                model=tryout.judge.model if tryout.judge.kind != Kind.RECORDED else "",
+                model=tryout.judge.backend.model_name,
                 answered=len(replies) - unanswered,
                 unanswered=unanswered,
                 unasked=tryout.unasked,
@@ -134,9 +132,9 @@ def _kappa(estimate: "KappaEstimate | None") -> Kappa | None:
 
 def _cost_per_1000(tryout: Tryout) -> float | None:
     """At today's price. None where that, or the tokens used, is unknown."""
-    model = model_of(tryout.judge)
+    model = tryout.judge.backend.chat_model
     if model is None:
-        return None if tryout.judge.kind == Kind.CODE else 0.0
+        return 0.0 if tryout.judge.backend.is_free else None
     sent = round(fmean(judged.reply.input_tokens for judged in tryout.judged.values()))
     written = round(fmean(judged.reply.output_tokens for judged in tryout.judged.values()))
     return 1000 * model.price(sent, 0, written) if model.price and sent else None

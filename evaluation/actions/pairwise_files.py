@@ -8,10 +8,10 @@ import polars as pl
 
 from core.errors import BadInput
 from evaluation.actions.evaluate_files import read_systems
+from evaluation.pairwise.backends import parse_pairwise_spec
 from evaluation.pairwise.cache import FileCache
 from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, meet, who_meets
 from evaluation.pairwise.plan import Plan
-from evaluation.pairwise.spec import Chosen, parse_pairwise_spec
 from labelling.display import shown_fields
 from labelling.formats.documents import read_documents
 from labelling.formats.options import DEFAULTS, ReadOptions
@@ -30,8 +30,8 @@ def plan_from_files(
     cache: Path | None = None,
     reading: ReadOptions = DEFAULTS,
 ) -> Plan:
-    spec = parse_pairwise_spec(judge)
-    if spec.kind == "openai" and "endpoint" in spec.options:
+    backend = parse_pairwise_spec(judge)
+    if backend.names_endpoint:
         raise BadInput("endpoint=NAME needs a project. On files, give base_url=URL.")
     tops = read_systems(runs, lambda run: run.filter(pl.col("rank") <= k), reading)
     twos = who_meets(list(tops), meetings)
@@ -46,6 +46,4 @@ def plan_from_files(
         key: Result(key, shown_fields((), orjson.loads(body)))
         for key, body in bodies.filter(pl.col("document").is_in(documents_in(rankings))).iter_rows()
     }
-    return Plan(
-        Chosen(spec), [meet(two, rankings, asked, results) for two in twos], k, swap, FileCache(cache)
-    )
+    return Plan(backend, [meet(two, rankings, asked, results) for two in twos], k, swap, FileCache(cache))

@@ -10,46 +10,50 @@ import polars as pl
 from calibration.selectors.endpoints import with_address
 from core.errors import BadInput, Refused
 from evaluation.models.pairwise_reply import PairwiseReply
+from evaluation.pairwise.backends import PairwiseBackend, parse_pairwise_spec
 from evaluation.pairwise.estimate import PairwiseEstimate, estimate_pairwise
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, meet
 from evaluation.pairwise.plan import Plan
-from evaluation.pairwise.spec import Chosen, parse_pairwise_spec
 from evaluation.selectors.collection import failed_queries
 from evaluation.selectors.evaluations import named_runs
 from labelling.display import shown_fields
 from labelling.models.project import Project
 from labelling.models.run import Run
 from labelling.selectors.among import long_list
+from llm.replies import Answer
 
 ESTIMATED_FROM = 500
 
 
 @dataclass(frozen=True)
 class ProjectCache:
+    """Caches verdicts in the project's database."""
+
     project: Project
 
-    def get(self, keys: Sequence[str]) -> dict[str, PairwiseVerdict]:
+    def get(self, keys: Sequence[str]) -> dict[str, Answer[PairwiseVerdict]]:
         replies = self.project.pairwise_replies.filter(key__in=long_list(pl.Series(keys, dtype=pl.String)))
-        return {reply.key: PairwiseVerdict(reply.winner, reply.reason) for reply in replies}
+        return {reply.key: Answer(PairwiseVerdict(reply.winner, reply.reason)) for reply in replies}
 
-    def put(self, verdicts: Mapping[str, PairwiseVerdict]) -> None:
+    def put(self, answers: Mapping[str, Answer[PairwiseVerdict]]) -> None:
+        verdicts = {key: answer.value for key, answer in answers.items() if answer.value}
         PairwiseReply.objects.bulk_create(
             (PairwiseReply(project=self.project, key=key, **vars(said)) for key, said in verdicts.items()),
             ignore_conflicts=True,
         )
 
 
-def choose_judge(text: str, *, operator: bool) -> Chosen:
-    spec = parse_pairwise_spec(text)
-    if spec.kind == "openai" and "endpoint" in spec.options:
-        return Chosen(replace(spec, options=with_address(spec.options)))
-    if spec.kind != "mock" and not operator:
+def choose_judge(text: str, *, operator: bool) -> PairwiseBackend:
+    judge = parse_pairwise_spec(text)
+    if judge.names_endpoint:
+        return replace(judge, options=with_address(judge.options))
+    if judge.operator_only and not operator:
         raise Refused(
             "Only the operator may name an address, a variable or code. "
             "Choose the mock, or an endpoint: openai=MODEL,endpoint=NAME."
         )
-    return Chosen(spec)
+    return judge
 
 
 def runs_that_meet(project: Project, twos: Sequence[Sequence[str]]) -> dict[str, Run]:

@@ -6,7 +6,6 @@ import orjson
 from django.db import transaction
 
 from calibration.asking.job_budget import JobBudget
-from calibration.judges.budget import Budget
 from evaluation.actions.pairwise_plan import choose_judge, plan_in_project, runs_that_meet
 from evaluation.models.evaluation import Evaluation
 from evaluation.models.side_by_side import Matchup, SideBySide
@@ -18,6 +17,7 @@ from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
 from labelling.models.project import Project
+from llm.budget import Budget
 
 
 def save_side_by_side(
@@ -52,8 +52,7 @@ def _matchup(result: SideBySide, lists: Lists, verdict: dict[str, Any]) -> Match
 def start_side_by_side(*, project: Project, limits: Mapping[str, Any], **choices: Any) -> Job:
     """`choices` are those of `plan_in_project`, for two systems, and `limits` those of `Budget`."""
     judge, budget = choose_judge(choices["judge"], operator=choices["operator"]), Budget(**limits)
-    if judge.model:
-        judge.model.require_price(budget)
+    judge.require_price(budget)
     a, b = runs_that_meet(project, choices["twos"]).values()
     return start_job(
         task=judge_side_by_side,

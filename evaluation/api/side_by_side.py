@@ -7,13 +7,13 @@ from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from calibration.judges.budget import LIMITS
 from evaluation.actions.preferences import ask_people
 from evaluation.api import side_by_side_serializers as shapes
 from evaluation.models.side_by_side import SideBySide
 from evaluation.selectors.side_by_side import comparison_of, matchups_of, verdicts_of
 from labelling.api.base import LeadView, is_operator
 from labelling.api.jobs import JobSerializer, NewestFirst
+from llm.budget import LIMITS
 
 
 class ProjectSideBySides(LeadView):

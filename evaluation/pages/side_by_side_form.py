@@ -2,10 +2,10 @@ from typing import Any
 
 from django import forms
 
-from calibration.judges.budget import LIMITS
 from calibration.models.endpoint import Endpoint
 from calibration.pages.budget_forms import LimitsForm
 from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
+from llm.budget import LIMITS
 
 
 class SideBySideForm(LimitsForm):

@@ -3,37 +3,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import orjson
 
 from core.errors import BadInput
 from evaluation.pairwise.judge import PairwiseVerdict
-
-
-class Cache(Protocol):
-    def get(self, keys: Sequence[str]) -> dict[str, PairwiseVerdict]: ...
-
-    def put(self, verdicts: Mapping[str, PairwiseVerdict]) -> None: ...
+from llm.replies import Answer
 
 
 @dataclass(frozen=True)
 class FileCache:
-    """An SQLite file, which commands can share and a kill can't tear. With no path nothing is kept."""
+    """Caches verdicts in an SQLite file, which commands can share and a kill can't tear.
+
+    With no path nothing is kept.
+    """
 
     path: Path | None
 
-    def get(self, keys: Sequence[str]) -> dict[str, PairwiseVerdict]:
+    def get(self, keys: Sequence[str]) -> dict[str, Answer[PairwiseVerdict]]:
         with self._open() as database:
             rows = database.execute(
                 "SELECT key, winner, reason FROM verdicts WHERE key IN (SELECT value FROM json_each(?))",
                 [orjson.dumps(keys).decode()],
             )
-            return {key: PairwiseVerdict(winner, reason) for key, winner, reason in rows}
+            return {key: Answer(PairwiseVerdict(winner, reason)) for key, winner, reason in rows}
 
-    def put(self, verdicts: Mapping[str, PairwiseVerdict]) -> None:
+    def put(self, answers: Mapping[str, Answer[PairwiseVerdict]]) -> None:
         with self._open() as database:
-            rows = [(key, verdict.winner, verdict.reason) for key, verdict in verdicts.items()]
+            rows = [(key, a.value.winner, a.value.reason) for key, a in answers.items() if a.value]
             database.executemany("INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?)", rows)
 
     @contextmanager

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from calibration.judges.completion import Unusable
-from calibration.judges.prompt import fenced
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import Query, Result
+from llm.replies import Unusable
+from llm.request import fenced, object_schema
 
 # Raise it when a change to the code below could change a verdict.
 PROMPT_VERSION = 1
@@ -20,34 +20,42 @@ PROMPT = (
     'Answer with one JSON object and nothing else: {"reason": "one short sentence", "winner": W}, '
     'where W is "A", "B" or "tie".'
 )
-SCHEMA = {
-    "type": "object",
-    "properties": {"reason": {"type": "string"}, "winner": {"type": "string", "enum": ["A", "B", "tie"]}},
-    "required": ["reason", "winner"],
-    "additionalProperties": False,
-}
 
 
 @dataclass(frozen=True)
-class Showing:
-    """Two lists in one order. The judge knows the first as A."""
+class OrderedLists:
+    """Two lists in one order. The judge knows the first as A. Cache keys hold these fields by name."""
 
     query: Query
     first: Sequence[Result]
     second: Sequence[Result]
 
-    def messages(self, most_chars: int) -> list[dict[str, str]]:
-        asked = zip(("query", "description", "narrative"), asdict(self.query).values(), strict=True)
+
+@dataclass(frozen=True)
+class PairwisePrompt:
+    """Asks a model which list is better. Each result's text is cut at `most_chars`."""
+
+    most_chars: int
+    schema = object_schema(reason={"type": "string"}, winner={"type": "string", "enum": ["A", "B", "tie"]})
+
+    def read(self, reply: Mapping[str, Any]) -> PairwiseVerdict:
+        try:
+            return PairwiseVerdict(reply.get("winner", ""), reply.get("reason", ""))
+        except ValueError as wrong:
+            raise Unusable(str(wrong)) from None
+
+    def messages(self, lists: OrderedLists) -> list[dict[str, str]]:
+        asked = zip(("query", "description", "narrative"), asdict(lists.query).values(), strict=True)
         parts = [fenced(tag, text) for tag, text in asked if text]
         parts += [
-            fenced(tag, _numbered(results, most_chars))
-            for tag, results in (("list_a", self.first), ("list_b", self.second))
+            fenced(tag, _numbered(results, self.most_chars))
+            for tag, results in (("list_a", lists.first), ("list_b", lists.second))
         ]
         return [{"role": "system", "content": PROMPT}, {"role": "user", "content": "\n".join(parts)}]
 
 
 def _numbered(results: Sequence[Result], most_chars: int) -> str:
-    """A result is one line, so that its text can't pass for further results."""
+    """Numbers the results, one to a line, so that a result's text can't pass for further results."""
     lines = []
     for rank, result in enumerate(results, 1):
         fields = sorted(result.fields, key=lambda shown: (shown.kind != "title", shown.kind != "price"))
@@ -55,10 +63,3 @@ def _numbered(results: Sequence[Result], most_chars: int) -> str:
         text = " ".join(named.split())
         lines.append(f"{rank}. {text[:most_chars]}{'…' if len(text) > most_chars else ''}")
     return "\n".join(lines) or "No results."
-
-
-def read_verdict(reply: Mapping[str, Any]) -> PairwiseVerdict:
-    try:
-        return PairwiseVerdict(reply.get("winner", ""), reply.get("reason", ""))
-    except ValueError as wrong:
-        raise Unusable(str(wrong)) from None

@@ -1,19 +1,29 @@
-"""From the judge's answers in each order to one verdict on a query."""
+"""Turns answers into a verdict on each query, and counts the judge's and the people's verdicts alike."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from core.wording import shortened
-from evaluation.pairwise.asking import Reply
+from core.wording import counted, shortened
+from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import Lists, Result
+from evaluation.stats.significance import sign_test
+from labelling.stats.wilson import wilson
+from llm.replies import Answer
 
+Reply = Answer[PairwiseVerdict]
+ALPHA = 0.05
+ORDERED = {"a": 0, "tie": 1, "b": 2}
 LONGEST_TITLE = 120
 # Which system won, by what the judge said with `a` shown first, and with `b` shown first.
 MEANS = ({"A": "a", "B": "b", "tie": "tie"}, {"A": "b", "B": "a", "tie": "tie"})
 
 
 def verdict_on(lists: Lists, replies: Sequence[Reply | None]) -> dict[str, Any]:
-    """`replies` has one for each order, None where it wasn't asked. With no verdict, `winner` is None."""
+    """Combines the judge's answers in each order into one verdict on a query.
+
+    A reply is None where that order wasn't asked. With no verdict, `winner` is None.
+    """
     answers = [
         {"first": first, "winner": means[reply.value.winner], "reason": reply.value.reason}
         for first, means, reply in zip("ab", MEANS, replies, strict=False)
@@ -50,3 +60,49 @@ def _titles(results: Sequence[Result]) -> list[dict[str, str]]:
         {"document": result.id, "title": shortened(title, LONGEST_TITLE)}
         for result, title in zip(results, titles, strict=True)
     ]
+
+
+def tally(winners: Iterable[str | None], a: str, b: str, who: str) -> dict[str, Any]:
+    """Counts wins and ties, and tests them. The win rate is b's, among the queries that have a winner."""
+    counts = Counter(winners)
+    decided, p = counts["a"] + counts["b"], sign_test(counts["b"], counts["a"])
+    outcome = "unclear" if p > ALPHA else "better" if counts["b"] > counts["a"] else "worse"
+    record = f"{b} won {counted(counts['b'], 'query', 'queries')} and {a} won {counts['a']:,}"
+    finding = {"better": f"preferred {b}", "worse": f"preferred {a}", "unclear": "had no clear preference"}
+    sentence = f"{who} {finding[outcome]}: {record}, with {counted(counts['tie'], 'tie')}."
+    return {
+        "wins_a": counts["a"],
+        "wins_b": counts["b"],
+        "ties": counts["tie"],
+        "win_rate": counts["b"] / decided if decided else None,
+        "interval": wilson(counts["b"], decided) if decided else None,
+        "p": p,
+        "outcome": outcome,
+        "sentence": sentence,
+    }
+
+
+def majority(choices: Sequence[str]) -> str:
+    """The commonest choice, or a tie where two are equally common."""
+    (first, most), *others = Counter(choices).most_common(2)
+    return "tie" if others and others[0][1] == most else first
+
+
+def people_result(people: Mapping[int, str], judge: Mapping[int, str], a: str, b: str) -> dict[str, Any]:
+    """Tallies people's winners, with Cohen's kappa against the judge on the queries that both decided."""
+    from labelling.stats.agreement import every_two
+
+    ratings: dict[str, Any] = {
+        rater: {query: ORDERED[winner] for query, winner in winners.items()}
+        for rater, winners in (("people", people), ("judge", judge))
+    }
+    (agreement,) = every_two(ratings, grades=len(ORDERED), relevant_from=1)
+    interval = agreement.intervals["kappa"]
+    return {
+        **tally(people.values(), a, b, "People"),
+        "queries": len(people),
+        "in_common": agreement.n,
+        "agreed": sum(judge.get(query) == winner for query, winner in people.items()),
+        "kappa": agreement.kappa,
+        "kappa_interval": interval and list(interval),
+    }

@@ -32,7 +32,7 @@ def _choices(preferences: QuerySet[Preference]) -> dict[int, list[str]]:
 
 def comparison_of(saved: SideBySide) -> dict[str, Any]:
     """Without its verdicts."""
-    from evaluation.pairwise.tally import majority, people_result
+    from evaluation.pairwise.verdicts import majority, people_result
 
     preferences, people = _counting().filter(matchup__side_by_side=saved), None
     if choices := _choices(preferences):
@@ -48,7 +48,7 @@ def matchups_of(saved: SideBySide) -> QuerySet[Matchup]:
 
 
 def verdicts_of(saved: SideBySide, matchups: Iterable[Matchup]) -> list[dict[str, Any]]:
-    from evaluation.pairwise.tally import majority
+    from evaluation.pairwise.verdicts import majority
 
     choices = _choices(_counting().filter(matchup__side_by_side=saved))
     return [{**m.verdict, "people": majority(choices[m.pk]) if m.pk in choices else None} for m in matchups]

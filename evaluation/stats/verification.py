@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from calibration.judges.digest import digest_of
 from calibration.stats.gate import decide, fails_on_new_pairs
 from calibration.stats.kappas import measure_pairs
 from calibration.stats.look_raters import agreements_among
 from calibration.stats.rules import GradedPair
 from evaluation.formats.certificate import Certificate, graded
+from llm.cache import digest_of
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from typing import Any, TypeVar
 
 import click
 
-from calibration.judges.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
+from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 COUNT = click.IntRange(0, MOST_COUNT)

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def carry_out(plan: "Plan", limits: dict[str, Any]) -> dict[str, Any]:
-    from calibration.judges.budget import Budget
     from evaluation.pairwise.estimate import estimate_pairwise
     from evaluation.reports.pairwise import stop_sentence
+    from llm.budget import Budget
 
     # A judge or a cache that fails here fails again below, where the report takes note of it.
     with suppress(Failure):

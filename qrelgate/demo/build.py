@@ -14,7 +14,7 @@ from calibration.actions.label_pool import start_labelling
 from calibration.actions.load import load_files
 from calibration.actions.practice import queue_practice_set, try_judge
 from calibration.actions.probes import probe_judge
-from calibration.models.judge import Judge, Kind
+from calibration.models.judge import Judge
 from calibration.selectors.standing import Standing
 from evaluation.actions.evaluate import evaluate_project
 from jobs.actions import start_job
@@ -73,7 +73,7 @@ def fill_demo(*, project: Project, on_step: Callable[[str], object]) -> list[str
     _label_queue(project, shop)
     for judge in judges:
         try_judge(judge=judge)
-        if judge.kind != Kind.RECORDED:
+        if not judge.backend.has_recorded_grades:
             probe_judge(judge=judge)
         on_step(f"Simulated annotators are checking {judge.name}")
         standing = _calibrate(judge, shop)

@@ -2,11 +2,11 @@
 
 import json
 
-from calibration.judges.budget import Budget
 from evaluation.actions.pairwise_plan import plan_in_project
 from evaluation.actions.side_by_side import save_side_by_side
 from evaluation.pairwise import PairwiseJudge, PairwiseVerdict, register_pairwise_judge
 from labelling.actions.store_runs import store_run
+from llm.budget import Budget
 from tests.evaluation.scoring import run_frame
 from tests.support.stand_in import completion
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from evaluation.pairwise.tally import tally
+from evaluation.pairwise.verdicts import tally
 from tests.evaluation.scoring import evaluate_json, write_qrels, write_run
 from tests.evaluation.sides import DOCUMENTS, FRESH, QUERIES, STALE, prefers_red
 from tests.support.judging import scripted_endpoint

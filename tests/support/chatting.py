@@ -2,9 +2,9 @@
 
 from asgiref.sync import async_to_sync
 
-from calibration.judges.chat import Chat
-from calibration.judges.model import Model
 from calibration.judges.prompt import on_scale
+from llm.chat import Chat
+from llm.model import Model
 
 MESSAGES = [{"role": "user", "content": "Grade it."}]
 
@@ -24,4 +24,4 @@ def ask(chat, messages=MESSAGES):
 
 
 async def settle(chat):
-    await chat.settle(MESSAGES, {})
+    await chat.probe(MESSAGES, {})

@@ -2,9 +2,9 @@
 
 import pytest
 
-from calibration.judges.budget import Budget
-from calibration.judges.failures import meaning_of
 from core.errors import BadInput, Stopped
+from llm.budget import Budget
+from llm.connection import meaning_of
 from tests.support.chatting import ask, settle, with_chat
 from tests.support.stand_in import completion, error
 

@@ -1,8 +1,8 @@
-"""Reading what a chat endpoint sent back. A refusal and a cut-off reply both come with status 200."""
+"""Reads what a chat endpoint sent back. A refusal and a cut-off reply both come with status 200."""
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import orjson
 
@@ -11,6 +11,7 @@ from core.storable import storable
 # Some chat templates put `<think>` in the prompt, so that the reply has only its end.
 WRAPPED = re.compile(r"\s*+(?:(?![{`]).*?</think>\s*)?(?:```(?:json)?(.*)```\s*|(.*))", re.DOTALL)
 MOST_TOKENS = 10**8
+T = TypeVar("T")
 
 
 class Unusable(Exception):
@@ -56,7 +57,7 @@ class Completion:
 
 
 def read_completion(body: bytes) -> Completion | None:
-    """None where the body is no chat completion, as a gateway's HTML page is not."""
+    """Parses a response body. Returns None if it isn't a chat completion, such as a gateway's HTML page."""
     try:
         sent = orjson.loads(body)
         if sent.get("error"):
@@ -96,3 +97,20 @@ def _read_usage(usage: dict[str, Any]) -> tuple[tuple[int, int, int] | None, boo
         written, thinking = total - sent, True
     counted = all(isinstance(n, int) and 0 <= n < MOST_TOKENS for n in (sent, cached, written))
     return (sent, cached, int(written or 0)) if counted else None, bool(thinking)
+
+
+@dataclass(slots=True)
+class Answer(Generic[T]):
+    """The result of one question: a value or a failure, with the tokens and cost of all its tries."""
+
+    value: T | None = None
+    failure: str = ""
+    # The failure was the network's or the server's, and says nothing of the model.
+    fault: bool = False
+    raw: str = ""
+    # The name that the endpoint reported, where it replied at all.
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
+    seconds: float = 0.0

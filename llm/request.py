@@ -1,8 +1,8 @@
-"""The parameters that one endpoint takes for one model."""
+"""What goes into a request: a feature's prompt, and the parameters that the endpoint takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from core.errors import BadInput
 
@@ -12,8 +12,43 @@ MAX_REASONING_TOKENS = 8000
 PLAINER_FORMAT = {"json_schema": "json_object", "json_object": "text"}
 
 
+Messages = Sequence[Mapping[str, str]]
+Schema = Mapping[str, Any]
+Q_contra = TypeVar("Q_contra", contravariant=True)
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Prompt(Protocol[Q_contra, T_co]):
+    """How a feature puts its questions to a model, and reads the replies."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def messages(self, question: Q_contra, /) -> Messages: ...
+
+    def read(self, reply: Mapping[str, Any], /) -> T_co:
+        """Returns the answer in a reply's JSON object, or raises Unusable."""
+
+
+def object_schema(**properties: Schema) -> Schema:
+    """The JSON schema of an object with exactly these properties, as strict structured output needs it."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def fenced(tag: str, text: str) -> str:
+    """Puts a text between tags. With `<` escaped, it can't close them or spell a model's special tokens."""
+    return f"<{tag}>\n{text.replace('<', '&lt;')}\n</{tag}>"
+
+
 @dataclass(frozen=True)
-class Dialect:
+class RequestFormat:
+    """The parameters that one endpoint takes for one model. Fingerprints store these fields by name."""
+
     # Sent as they are: temperature, seed, store and the like.
     sent: dict[str, Any]
     max_tokens: int
@@ -22,7 +57,8 @@ class Dialect:
     reply_format: str = "json_schema"
 
     @classmethod
-    def hoped(cls, asked: Mapping[str, Any]) -> "Dialect":
+    def first_try(cls, asked: Mapping[str, Any]) -> "RequestFormat":
+        """The format that a probe tries first, with the parameters that the user `asked` for."""
         sent = {"temperature": 0, "store": False, **asked}
         return cls(sent, max_tokens=sent.pop("max_tokens", MAX_TOKENS))
 
@@ -34,12 +70,15 @@ class Dialect:
             request["response_format"]["json_schema"] = {"name": "answer", "strict": True, "schema": schema}
         return request
 
-    def for_reasoning(self, asked: Mapping[str, Any]) -> "Dialect":
+    def for_reasoning(self, asked: Mapping[str, Any]) -> "RequestFormat":
         return replace(self, max_tokens=asked.get("max_tokens", MAX_REASONING_TOKENS))
 
-    def after_rejection(self, message: str, asked: Mapping[str, Any]) -> "Dialect":
-        """Gives up what the message names, else what servers often lack, but nothing `asked` for."""
-        steps: dict[tuple[str, ...], Dialect] = {}
+    def after_rejection(self, message: str, asked: Mapping[str, Any]) -> "RequestFormat":
+        """Returns the next format to try after the endpoint rejected this one with `message`.
+
+        It gives up what the message names, else what servers often lack, but nothing that was `asked` for.
+        """
+        steps: dict[tuple[str, ...], RequestFormat] = {}
         for name in ("store", "temperature"):
             if name in self.sent and name not in asked:
                 steps[name,] = replace(self, sent={k: v for k, v in self.sent.items() if k != name})

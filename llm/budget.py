@@ -31,7 +31,7 @@ class Amount:
         )
 
     def past(self, limit: "Amount") -> str:
-        """What it has more of than the limit, or nothing."""
+        """Names the first limit that this amount exceeds, or returns an empty string."""
         if self.calls > limit.calls:
             return "judgments"
         if self.tokens > limit.tokens:
@@ -49,7 +49,7 @@ LIMITS = ("max_cost", "max_tokens", "max_judgments")
 
 
 class Budget:
-    """A judgment is one call, whatever it is for and however it ends. Cost is in US dollars."""
+    """Counts what calls use, against limits. A judgment is any one call, and cost is in US dollars."""
 
     def __init__(
         self, max_cost: float | None = None, max_tokens: int | None = None, max_judgments: int | None = None
@@ -73,7 +73,7 @@ class Budget:
         return self.spent + self.doubtful + self._in_flight + self.kept
 
     def lacks(self, wanted: Amount) -> str:
-        """`wanted` in the words of the limit that it would pass, or nothing if it fits."""
+        """Words `wanted` in the unit of the limit that it would exceed. Empty if it fits."""
         words = {
             "judgments": f"{wanted.calls:,.0f} judgments",
             "tokens": f"{ceil(wanted.tokens):,} tokens",
@@ -82,7 +82,10 @@ class Budget:
         return words.get((self.committed + wanted).past(self.limit), "")
 
     async def hold(self, worst: Amount) -> None:
-        """Waits for calls in flight, which mostly use far less than they hold, before it gives up."""
+        """Reserves the most that a call could use, or raises OverBudget.
+
+        It first waits for calls in flight, which mostly use far less than they reserved.
+        """
         self.largest_call = self.largest_call.raised(worst)
         while (self.committed + worst).past(self.limit):
             await self.top_up(worst)
@@ -95,6 +98,7 @@ class Budget:
         self._in_flight += worst
 
     def settle(self, worst: Amount, used: Amount | None) -> None:
+        """Replaces a call's reservation with what it used, which is None if that is unknown."""
         self._in_flight -= worst
         self.spent += used or Amount(calls=1)
         if used is None:
@@ -105,4 +109,4 @@ class Budget:
         self._waiting.clear()
 
     async def top_up(self, worst: Amount) -> None:
-        """Where the limit is a share of a larger budget, raises it as far as it can."""
+        """Raises the limit to fit a call, in a subclass whose limit is a share of a larger budget."""

@@ -30,7 +30,7 @@ def seconds_in(duration: str) -> float:
 
 
 class Pace:
-    """Each call is made inside `async with`. Calls start in the order in which they came."""
+    """Limits the calls in flight. Each is made inside `async with`, and they start in order."""
 
     def __init__(self, most: int) -> None:
         self.most = most

@@ -13,7 +13,7 @@ _loaded: dict[str, str] = {}
 
 
 def source_digest(class_path: str) -> str:
-    """Blank where the module can't be found."""
+    """The SHA-256 of the class's source file, or an empty string if it can't be found."""
     try:
         found = find_spec(class_path.partition(":")[0])
         return sha256(Path(found.origin).read_bytes()).hexdigest() if found and found.origin else ""

@@ -1,32 +1,23 @@
-"""Structured answers from an OpenAI-compatible endpoint, with one retry policy and within a budget.
-
-async with Chat(Model(name, base_url), budget=budget) as chat:
-    await chat.settle(messages, schema)
-    answers = await asyncio.gather(*(chat.ask(m, schema, read) for m in conversations))
-"""
+"""Gets structured answers from an OpenAI-compatible endpoint, with retries and within a budget."""
 
 import asyncio
 import random
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from itertools import count
 from typing import Any, Self, TypeVar
 
 import orjson
 
-from calibration.judges.answer import Answer
-from calibration.judges.budget import Amount, Budget
-from calibration.judges.completion import Completion, Declined, Unusable
-from calibration.judges.connection import Connection
-from calibration.judges.dialect import Dialect
-from calibration.judges.failures import Fault, Rejected, TooLong
-from calibration.judges.model import Model
-from calibration.judges.pace import Pace
 from core.errors import BadInput, Stopped
+from llm.budget import Amount, Budget
+from llm.connection import Connection, Fault, Rejected, TooLong
+from llm.model import Model, free
+from llm.pace import Pace
+from llm.replies import Answer, Completion, Declined, Unusable
+from llm.request import Messages, RequestFormat, Schema
 
 T = TypeVar("T")
-Messages = Sequence[Mapping[str, str]]
-Schema = Mapping[str, Any]
 
 UNUSABLE_TRIES = 8
 DECLINED_TRIES = 3
@@ -37,18 +28,20 @@ SMALLEST_CONTEXT = 1000
 
 
 class Chat:
+    """An open connection to one model. Features use it through `llm.runner`."""
+
     def __init__(
         self,
         model: Model,
         *,
-        dialect: Dialect | None = None,
+        request_format: RequestFormat | None = None,
         budget: Budget | None = None,
         concurrency: int = 16,
     ) -> None:
         self.model, self.budget, self.pace = model, budget or Budget(), Pace(concurrency)
-        self.dialect = dialect or Dialect.hoped(model.parameters)
+        self.format = request_format or RequestFormat.first_try(model.parameters)
         model.require_price(self.budget)
-        self._price = model.price or (lambda *tokens: 0.0)
+        self._price = model.price or free
         self._connection = Connection(model.base_url, model.api_key_env, model.timeout)
         self._ended: Stopped | None = None
 
@@ -58,8 +51,8 @@ class Chat:
     async def __aexit__(self, *exception: object) -> None:
         await self._connection.close()
 
-    async def settle(self, messages: Messages, schema: Schema) -> str:
-        """Finds the dialect that the endpoint takes, and returns the model's name as it reports it."""
+    async def probe(self, messages: Messages, schema: Schema) -> str:
+        """Finds the format that the endpoint takes, and returns the model's name as it reports it."""
         while True:
             try:
                 retries = min(self.model.retries, PROBE_RETRIES)
@@ -68,19 +61,19 @@ class Chat:
                 raise Stopped(fault.cause) from None
             except TooLong as rejection:
                 raise BadInput(
-                    f"The prompt and a reply of {self.dialect.max_tokens:,} tokens don't fit the model. "
+                    f"The prompt and a reply of {self.format.max_tokens:,} tokens don't fit the model. "
                     f"Shorten the prompt, or give a smaller max_tokens. {rejection.said}"
                 ) from None
             except Rejected as rejection:
-                self.dialect = self.dialect.after_rejection(rejection.cause, self.model.parameters)
+                self.format = self.format.after_rejection(rejection.cause, self.model.parameters)
             else:
-                roomier = self.dialect.for_reasoning(self.model.parameters)
-                if not completion.reasoned or roomier == self.dialect:
+                roomier = self.format.for_reasoning(self.model.parameters)
+                if not completion.reasoned or roomier == self.format:
                     return completion.model
-                self.dialect = roomier
+                self.format = roomier
 
     async def ask(self, messages: Messages, schema: Schema, read: Callable[[dict[str, Any]], T]) -> Answer[T]:
-        """`read` raises Unusable for a wrong object. Stopped means that no further call can succeed."""
+        """Asks until `read` accepts a reply or the tries run out. Raises Stopped if no call can succeed."""
         answer: Answer[T] = Answer()
         for tries in count(1):
             try:
@@ -102,7 +95,7 @@ class Chat:
     async def _complete(
         self, messages: Messages, schema: Schema, answer: Answer[T], retries: int
     ) -> Completion:
-        body = orjson.dumps({"model": self.model.name, "messages": messages, **self.dialect.request(schema)})
+        body = orjson.dumps({"model": self.model.name, "messages": messages, **self.format.request(schema)})
         faults = throttles = 0
         while True:
             async with self.pace:
@@ -120,7 +113,7 @@ class Chat:
 
     async def _call(self, body: bytes, answer: Answer[T]) -> Completion:
         # No tokeniser makes more tokens than there are bytes.
-        longest = self.dialect.max_tokens
+        longest = self.format.max_tokens
         worst = Amount(1, len(body) + longest, self._price(len(body), 0, longest))
         if self._ended:
             raise self._ended
@@ -150,7 +143,7 @@ class Chat:
 
 
 def _require_whole(question: str, completion: Completion) -> None:
-    """Ollama drops the start of a prompt that is past its context, and answers as if it had read it all."""
+    """Raises TooLong if the server read only a part of the prompt, as Ollama does past its context."""
     read = completion.usage[0] if completion.usage else 0
     if read >= SMALLEST_CONTEXT and read < (words := len(question.split())):
         raise TooLong(f"The server read {read:,} tokens of a text with {words:,} words.")

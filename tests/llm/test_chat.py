@@ -10,13 +10,12 @@ from genai_prices import Usage, calc_price
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from calibration.judges.budget import Amount, Budget, OverBudget
-from calibration.judges.completion import Unusable, read_completion
-from calibration.judges.pace import Pace, retry_after
-from calibration.judges.prices import find_price
-from calibration.judges.prompt import render_question
-from calibration.judges.question import Question
+from calibration.judges.prompt import Question, render_question
 from core.errors import BadInput, Stopped
+from llm.budget import Amount, Budget, OverBudget
+from llm.model import find_price
+from llm.pace import Pace, retry_after
+from llm.replies import Unusable, read_completion
 from tests.support.chatting import ask, settle, with_chat
 from tests.support.stand_in import completion, error
 

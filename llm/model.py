@@ -1,0 +1,89 @@
+"""A model at an endpoint, and what its tokens cost."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from math import ceil
+from typing import Any
+
+from core.errors import Refused
+from llm.budget import Budget
+from llm.spec import ClientOptions, SentOptions, address_of
+
+# US dollars for (input tokens, how many of them the provider had cached, output tokens).
+Price = Callable[[int, int, int], float]
+
+
+def free(sent: int, cached: int, written: int) -> float:
+    return 0.0
+
+
+def find_price(
+    model: str, base_url: str, input_price: float | None = None, output_price: float | None = None
+) -> Price | None:
+    """Finds a model's price: the one given for a million tokens, else its provider's, else its maker's."""
+    if input_price is not None and output_price is not None:
+        return lambda sent, cached, written: (sent * input_price + written * output_price) / 1e6
+
+    from genai_prices import Usage, calc_price
+
+    for provider_url in (base_url, None):
+        with suppress(LookupError):
+            listed = calc_price(Usage(input_tokens=1), model, provider_api_url=provider_url).model_price
+            break
+    else:
+        return None
+
+    def total(sent: int, cached: int, written: int) -> float:
+        usage = Usage(input_tokens=sent, cache_read_tokens=cached, output_tokens=written)
+        return float(listed.calc_price(usage)["total_price"])
+
+    # The library's sum costs half as much as a whole call. Rates change only at whole thousands of tokens.
+    @cache
+    def rates(size: int) -> tuple[float, float, float, float]:
+        fee, plain = total(0, 0, 0), total(size, 0, 0)
+        return fee, (plain - fee) / size, (total(size, size, 0) - fee) / size, total(size, 0, 1) - plain
+
+    def price(sent: int, cached: int, written: int) -> float:
+        fee, per_sent, per_cached, per_written = rates(max(ceil(sent / 1000), 1) * 1000)
+        cached = min(cached, sent)
+        return fee + (sent - cached) * per_sent + cached * per_cached + written * per_written
+
+    return price
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model at an endpoint, and how to call it."""
+
+    name: str
+    base_url: str
+    api_key_env: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    timeout: float = 120
+    retries: int = 8
+    input_price: float | None = None
+    output_price: float | None = None
+
+    @classmethod
+    def of(cls, name: str, options: Mapping[str, Any]) -> "Model":
+        """Builds a model from the checked options of a spec."""
+        return cls(
+            name,
+            *address_of(options),
+            parameters={key: options[key] for key in SentOptions.model_fields if key in options},
+            **{k: options[k] for k in ClientOptions.model_fields if k in options},
+        )
+
+    @cached_property
+    def price(self) -> Price | None:
+        return find_price(self.name, self.base_url, self.input_price, self.output_price)
+
+    def require_price(self, budget: Budget) -> None:
+        if budget.limits_cost and self.price is None:
+            raise Refused(
+                f"No price is known for {self.name}, so a limit on cost can't be kept. Give the judge "
+                "input_price=X,output_price=Y, in US dollars for a million tokens: that keeps its freeze. "
+                "Or limit tokens or judgments."
+            )
