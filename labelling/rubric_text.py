@@ -10,6 +10,8 @@ from core.errors import BadInput
 from core.storable import UNSTORABLE
 
 SCALES = {"binary": 2, "0-3": 4, "0-5": 6}
+USUAL_SCALE = "0-3"
+HIGHEST_GRADE = max(SCALES.values()) - 1
 STARTERS = Path(__file__).parent / "rubrics"
 MAX_TEXT = 20_000
 
@@ -21,7 +23,7 @@ class RubricText:
     relevant_from: int
 
 
-def starter_rubric(scale: str = "0-3") -> RubricText:
+def starter_rubric(scale: str = USUAL_SCALE) -> RubricText:
     return read_rubric(STARTERS / f"{scale}.toml")
 
 

@@ -15,6 +15,7 @@ from calibration.selectors.endpoints import get_endpoint
 from calibration.selectors.judges import get_judge, versions_of
 from calibration.selectors.questions import question_for
 from core.errors import BadInput, Refused
+from core.fields import max_length_of
 from core.storable import storable
 from labelling.models.pair import Pair
 from labelling.models.project import Project
@@ -103,8 +104,11 @@ def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame")
 
 
 def _check_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w.+@ -]{0,99}", name) or name == "new":
-        raise BadInput("A judge's name is up to 100 letters, digits, dots, dashes and spaces, and not “new”.")
+    longest = max_length_of(Judge, "name")
+    if not re.fullmatch(r"\w[\w.+@ -]*", name) or len(name) > longest or name == "new":
+        raise BadInput(
+            f"A judge's name is up to {longest} letters, digits, dots, dashes and spaces, and not “new”."
+        )
 
 
 def _newest_locked(project: Project, name: str) -> Judge | None:

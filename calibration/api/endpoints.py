@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from calibration.actions.endpoints import remove_endpoint, save_endpoint
 from calibration.models.endpoint import Endpoint
+from core.fields import max_length_of
 from labelling.api.base import LeadView, is_operator, valid_data
 
 
@@ -21,11 +22,11 @@ class IsOperator(BasePermission):
 
 
 class EndpointNameSerializer(serializers.Serializer[Any]):
-    name = serializers.SlugField(max_length=100)
+    name = serializers.SlugField(max_length=max_length_of(Endpoint, "name"))
 
 
 class EndpointSerializer(EndpointNameSerializer):
-    base_url = serializers.CharField(max_length=500)
+    base_url = serializers.CharField(max_length=max_length_of(Endpoint, "base_url"))
     api_key_env = serializers.CharField(
         max_length=100, allow_blank=True, default="", help_text="The name of the variable that holds the key."
     )

@@ -11,6 +11,7 @@ from calibration.actions.judges import MOST_PROMPT_CHARS, create_judge
 from calibration.models.judge import Judge
 from calibration.selectors.judges import judge_or_404, newest_judges, versions_of
 from calibration.selectors.standing import valid_freeze, why_not_frozen
+from core.fields import max_length_of
 from labelling.api.base import LeadView, is_operator
 
 
@@ -31,7 +32,7 @@ class JudgeStandingSerializer(serializers.Serializer[Any]):
 
 
 class NewJudgeSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(max_length=100)
+    name = serializers.CharField(max_length=max_length_of(Judge, "name"))
     spec = serializers.CharField(
         max_length=4000, help_text="`mock`, or `openai=MODEL,endpoint=NAME[,option=value…]`."
     )

@@ -15,7 +15,7 @@ from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 from labelling.formats.limits import NAME_CHARACTERS
-from labelling.formats.options import ROLES, ReadOptions, Unsettled
+from labelling.formats.options import MAKERS, ROLES, ReadOptions, Unsettled
 from labelling.models.upload import Kind, Upload
 from labelling.uploads import discard_upload, keep_upload, upload_paths
 
@@ -46,7 +46,7 @@ class LoadSerializer(serializers.Serializer[Any]):
     )
     sheet = serializers.CharField(required=False)
     annotator = serializers.CharField(required=False)
-    made_by = serializers.ChoiceField(["people", "model"], required=False)
+    made_by = serializers.ChoiceField(MAKERS, required=False)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if bool(given.get("file")) == bool(given.get("rows")):

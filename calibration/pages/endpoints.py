@@ -11,6 +11,7 @@ from django.urls import path
 
 from calibration.actions.endpoints import remove_endpoint, save_endpoint
 from calibration.models.endpoint import Endpoint
+from core.fields import max_length_of
 from labelling.access import UserRequest
 from labelling.pages.forms import Form, failures_on
 from labelling.selectors.projects import all_projects
@@ -18,12 +19,16 @@ from llm.spec import OPENAI_URL
 
 
 class EndpointForm(Form):
-    name = forms.SlugField(max_length=100, help_text="What leads choose it by.")
-    base_url = forms.CharField(label="Address", max_length=500, help_text=f"For example, {OPENAI_URL}")
+    name = forms.SlugField(max_length=max_length_of(Endpoint, "name"), help_text="What leads choose it by.")
+    base_url = forms.CharField(
+        label="Address",
+        max_length=max_length_of(Endpoint, "base_url"),
+        help_text=f"For example, {OPENAI_URL}",
+    )
     api_key_env = forms.CharField(
         label="Key variable",
         required=False,
-        max_length=100,
+        max_length=max_length_of(Endpoint, "api_key_env"),
         help_text="An environment variable of the server and its workers, such as OPENAI_API_KEY. "
         "Its name, not the key. Leave it empty if the endpoint needs none.",
     )

@@ -12,6 +12,7 @@ from calibration.models.endpoint import Endpoint
 from calibration.models.judge import Judge
 from calibration.selectors.judges import versions_of
 from core.errors import BadInput
+from core.fields import max_length_of
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
@@ -21,7 +22,7 @@ class ModelForm(Form):
     endpoint = forms.ModelChoiceField(Endpoint.objects.all(), to_field_name="name", empty_label=None)
     model = forms.RegexField(
         r"^[^,]+$",
-        max_length=200,
+        max_length=max_length_of(Judge, "model"),
         help_text="Its name at the endpoint. A dated snapshot keeps a freeze longest.",
     )
     prompt = forms.CharField(
@@ -49,7 +50,9 @@ class ModelForm(Form):
 
 
 class NewModelForm(ModelForm):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    name = forms.CharField(
+        max_length=max_length_of(Judge, "name"), widget=forms.TextInput({"autofocus": True})
+    )
     field_order = ["name"]
 
 

@@ -9,12 +9,13 @@ from labelling.access import ProjectRequest, lead_page
 from labelling.display import shown_fields
 from labelling.models.project import Project
 from labelling.pages.forms import Form
+from labelling.rubric_text import HIGHEST_GRADE
 
 PAGE_SIZE = 50
 
 
 class PlaceForm(Form):
-    grade = forms.IntegerField(min_value=0, max_value=5, required=False)
+    grade = forms.IntegerField(min_value=0, max_value=HIGHEST_GRADE, required=False)
     after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
 
 

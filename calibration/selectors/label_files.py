@@ -14,12 +14,11 @@ from labelling.formats.json_values import is_json
 from labelling.formats.label_cells import MODEL_RATER
 from labelling.formats.labels import LabelFile, read_labels
 from labelling.formats.limits import NAME_CHARACTERS
-from labelling.formats.options import ReadOptions, Unsettled, quoted
+from labelling.formats.options import MAKERS, ReadOptions, Unsettled, quoted
 from labelling.formats.source import NAMELESS, Source
 from labelling.models.project import Project
 from labelling.selectors.keys import query_keys
 
-MAKERS = ("people", "model")
 MODEL_NAME = MODEL_RATER + r"|(^|[^a-z])(llama|gemini|mistral|qwen|deepseek|claude\W?(\d|opus|sonnet|haiku))"
 KEY = ["rater", "query", "document"]
 

@@ -23,10 +23,10 @@ Result = TypeVar("Result", bound=Saved)
 
 
 def do_or_start(
-    action: Callable[..., Result], *, project: Project, title: str, **arguments: Any
+    action: Callable[..., Result], *, project: Project, title: str, resamples: int = 0, **arguments: Any
 ) -> Result | Job:
     """`arguments` are JSON. A job also gives the action `on_step`, and its result holds the saved `id`."""
-    if not is_large(project):
+    if not is_large(project, resamples):
         return action(project=project, **arguments)
     return start_job(
         task=do_action,

@@ -16,7 +16,7 @@ from evaluation.selectors.collection import project_results, without_failed
 from evaluation.selectors.evaluations import named_runs
 from evaluation.selectors.qrels import project_qrels
 from evaluation.stats.collection import KEY, Collection, mix
-from evaluation.stats.metrics import parse_metric
+from evaluation.stats.metrics import RANKING_CHECK_METRIC, parse_metric
 from evaluation.stats.ranking_check import check_order, conclude
 from labelling.models.project import Project
 from labelling.models.queue import Reason
@@ -29,7 +29,7 @@ def check_ranking(
     judge: str,
     known: Sequence[Sequence[str]] = (),
     systems: Sequence[str] = (),
-    metric: str = "nDCG@10",
+    metric: str = RANKING_CHECK_METRIC,
     label_queries: int = 0,
     on_step: Callable[[str], object] = lambda step: None,
 ) -> RankingCheck:

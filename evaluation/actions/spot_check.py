@@ -10,7 +10,13 @@ from evaluation.models.spot_check import SpotCheck
 from evaluation.selectors.collection import project_labels, project_results, showable
 from evaluation.selectors.evaluations import named_runs
 from evaluation.stats.collection import KEY, Collection
-from evaluation.stats.metrics import ADDITIVE, SPOT_CHECK_LABELS, parse_metric
+from evaluation.stats.metrics import (
+    ADDITIVE,
+    SPOT_CHECK_LABELS,
+    SPOT_CHECK_METRIC,
+    USUAL_SPOT_CHECK_LABELS,
+    parse_metric,
+)
 from evaluation.stats.spot_check import chances, draw, pair_weights, predictors
 from labelling.actions.queue import request_labels
 from labelling.actions.store_pairs import with_pairs
@@ -23,8 +29,8 @@ def start_spot_check(
     project: Project,
     a: str,
     b: str,
-    metric: str = "DCG@10",
-    labels: int = 100,
+    metric: str = SPOT_CHECK_METRIC,
+    labels: int = USUAL_SPOT_CHECK_LABELS,
     on_step: Callable[[str], object] = lambda step: None,
 ) -> SpotCheck:
     """Draws pairs and queues them. A label that people have given counts where the draw lands on it."""

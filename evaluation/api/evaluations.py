@@ -16,7 +16,16 @@ from evaluation.downloads import evaluation_download
 from evaluation.formats.catalogue import SOURCES
 from evaluation.models.evaluation import Evaluation
 from evaluation.selectors.downloads import DOWNLOADS
-from evaluation.stats.options import GAINS, TESTS, Options
+from evaluation.stats.metrics import DEEPEST
+from evaluation.stats.options import (
+    FEWEST_RESAMPLES,
+    GAINS,
+    MOST_LISTED,
+    MOST_RELEVANT_FROM,
+    MOST_RESAMPLES,
+    TESTS,
+    Options,
+)
 from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer, NewestFirst
@@ -30,7 +39,7 @@ def created_or_started(result: Any, serialize: Callable[[Any], Any]) -> Response
 
 def names(**options: Any) -> serializers.ListField:
     return serializers.ListField(
-        child=serializers.CharField(trim_whitespace=False), max_length=1000, **options
+        child=serializers.CharField(trim_whitespace=False), max_length=MOST_LISTED, **options
     )
 
 
@@ -38,15 +47,15 @@ class EvaluationOptionsSerializer(serializers.Serializer[Any]):
     metrics = names(required=False, help_text="Such as nDCG@10. The first decides the verdict.")
     all_metrics = serializers.BooleanField(required=False)
     cutoffs = serializers.ListField(
-        child=serializers.IntegerField(min_value=1), max_length=20, required=False
+        child=serializers.IntegerField(min_value=1, max_value=DEEPEST), max_length=MOST_LISTED, required=False
     )
     gain = serializers.ChoiceField(GAINS, required=False)
-    relevant_from = serializers.IntegerField(min_value=0, max_value=100, required=False)
+    relevant_from = serializers.IntegerField(min_value=0, max_value=MOST_RELEVANT_FROM, required=False)
     test = serializers.ChoiceField(list(TESTS), required=False)
-    resamples = serializers.IntegerField(min_value=1000, max_value=100_000, required=False)
+    resamples = serializers.IntegerField(min_value=FEWEST_RESAMPLES, max_value=MOST_RESAMPLES, required=False)
     alpha = serializers.FloatField(required=False)
     every_two = serializers.BooleanField(required=False)
-    detect = serializers.ListField(child=serializers.FloatField(), max_length=20, required=False)
+    detect = serializers.ListField(child=serializers.FloatField(), max_length=MOST_LISTED, required=False)
     minimum = serializers.DictField(child=serializers.FloatField(), required=False)
     max_drop = serializers.DictField(child=serializers.FloatField(), required=False)
     significant_only = serializers.BooleanField(required=False)
@@ -104,8 +113,10 @@ class EvaluationsView(ProjectEvaluations, generics.ListAPIView[Evaluation]):
 
         given = self.valid(NewEvaluationSerializer)
         # Options check themselves, and a bad one is refused here rather than in a job.
-        Options.of(given.get("options", {}))
-        result = do_or_start(evaluate_project, project=self.project, title="Evaluate", **given)
+        resamples = Options.of(given.get("options", {})).resamples
+        result = do_or_start(
+            evaluate_project, project=self.project, title="Evaluate", resamples=resamples, **given
+        )
         return created_or_started(result, lambda saved: EvaluationDetailSerializer(saved).data)
 
 

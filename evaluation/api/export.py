@@ -22,7 +22,7 @@ class ExportOptionsSerializer(serializers.Serializer[Any]):
         return {
             "format": serializers.ChoiceField(list(FORMATS), default="trec"),
             "source": serializers.ChoiceField(list(SOURCES), default="all"),
-            "index": serializers.CharField(default="", max_length=255, help_text="Needed for rank_eval."),
+            "index": serializers.CharField(default="", help_text="Needed for rank_eval."),
         }
 
 

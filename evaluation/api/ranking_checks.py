@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from evaluation.actions.background import do_or_start
 from evaluation.api.evaluations import created_or_started, names
 from evaluation.models.ranking_check import RankingCheck
+from evaluation.stats.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer, NewestFirst
 
@@ -23,9 +24,12 @@ class NewRankingCheckSerializer(serializers.Serializer[Any]):
         help_text="Each is [better, worse].",
     )
     systems = names(default=list, help_text="The runs to order. None is all.")
-    metric = serializers.CharField(default="nDCG@10")
+    metric = serializers.CharField(default=RANKING_CHECK_METRIC)
     label_queries = serializers.IntegerField(
-        default=0, min_value=0, max_value=1000, help_text="Queue the top results of this many random queries."
+        default=0,
+        min_value=0,
+        max_value=MOST_LABEL_QUERIES,
+        help_text="Queue the top results of this many random queries.",
     )
 
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from evaluation.actions.background import do_or_start
 from evaluation.api.evaluations import created_or_started
 from evaluation.models.spot_check import SpotCheck
-from evaluation.stats.metrics import SPOT_CHECK_LABELS
+from evaluation.stats.metrics import SPOT_CHECK_LABELS, SPOT_CHECK_METRIC, USUAL_SPOT_CHECK_LABELS
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer, NewestFirst
 
@@ -18,9 +18,9 @@ from labelling.api.jobs import JobSerializer, NewestFirst
 class NewSpotCheckSerializer(serializers.Serializer[Any]):
     a = serializers.CharField(help_text="The baseline.")
     b = serializers.CharField()
-    metric = serializers.CharField(default="DCG@10", help_text="DCG or P, with a k.")
+    metric = serializers.CharField(default=SPOT_CHECK_METRIC, help_text="DCG or P, with a k.")
     labels = serializers.IntegerField(
-        default=100, min_value=SPOT_CHECK_LABELS[0], max_value=SPOT_CHECK_LABELS[-1]
+        default=USUAL_SPOT_CHECK_LABELS, min_value=SPOT_CHECK_LABELS[0], max_value=SPOT_CHECK_LABELS[-1]
     )
 
 

@@ -3,7 +3,13 @@ from typing import Any
 from django import forms
 
 from evaluation.formats.catalogue import SOURCES
-from evaluation.stats.metrics import DEEPEST, SPOT_CHECK_LABELS
+from evaluation.stats.metrics import (
+    ADDITIVE,
+    DEEPEST,
+    MOST_LABEL_QUERIES,
+    SPOT_CHECK_LABELS,
+    USUAL_SPOT_CHECK_LABELS,
+)
 from evaluation.stats.options import GAINS, TESTS
 from labelling.pages.forms import Form
 
@@ -68,8 +74,12 @@ class EvaluationForm(ScoringForm):
 class SpotCheckForm(ScoringForm):
     a = RunChoice(label="Baseline")
     b = RunChoice(label="System")
-    measure = forms.ChoiceField(label="Metric", choices={"DCG": "DCG", "P": "Precision"})
-    labels = forms.IntegerField(initial=100, min_value=SPOT_CHECK_LABELS[0], max_value=SPOT_CHECK_LABELS[-1])
+    measure = forms.ChoiceField(
+        label="Metric", choices={name: MEASURES[name].partition(":")[0] for name in ADDITIVE}
+    )
+    labels = forms.IntegerField(
+        initial=USUAL_SPOT_CHECK_LABELS, min_value=SPOT_CHECK_LABELS[0], max_value=SPOT_CHECK_LABELS[-1]
+    )
 
 
 class RankingCheckForm(ScoringForm):
@@ -80,7 +90,7 @@ class RankingCheckForm(ScoringForm):
         help_text="Queues the top results of this many random queries. People's order takes 10 or more.",
         initial=0,
         min_value=0,
-        max_value=1000,
+        max_value=MOST_LABEL_QUERIES,
     )
 
     def __init__(self, runs: list[str], judges: list[str], *arguments: Any) -> None:

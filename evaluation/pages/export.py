@@ -17,7 +17,7 @@ from labelling.pages.forms import Form, failures_on
 
 class ExportForm(Form):
     source = forms.ChoiceField(label="Whose grades", choices=SOURCES, initial="all", widget=forms.RadioSelect)
-    index = forms.CharField(required=False, max_length=255, help_text="The index that holds the documents.")
+    index = forms.CharField(required=False, help_text="The index that holds the documents.")
     format = forms.ChoiceField(choices={name: format.title for name, format in FORMATS.items()})
 
 

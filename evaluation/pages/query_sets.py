@@ -21,7 +21,7 @@ from labelling.pages.forms import Form, failures_on
 
 
 def column(label: str) -> forms.CharField:
-    return forms.CharField(label=label, required=False, max_length=200)
+    return forms.CharField(label=label, required=False)
 
 
 class SampleForm(Form):

@@ -10,6 +10,8 @@ from labelling.models.run import Run
 # Up to these sizes an evaluation takes about a second, and a page waits for it.
 MOST_PAIRS_AT_ONCE = 20_000
 MOST_RESULTS_AT_ONCE = 300_000
+# With more resamples than this, a page waits only for that many times fewer results.
+RESAMPLES_AT_ONCE = 100_000
 
 
 def named_runs(project: Project, names: Sequence[str]) -> list[Run]:
@@ -23,8 +25,9 @@ def named_runs(project: Project, names: Sequence[str]) -> list[Run]:
     return [runs[name] for name in dict.fromkeys(names or runs)]
 
 
-def is_large(project: Project) -> bool:
+def is_large(project: Project, resamples: int = 0) -> bool:
     results = project.runs.aggregate(all=Sum("result_count"))["all"] or 0
+    results *= max(1, resamples / RESAMPLES_AT_ONCE)
     return results > MOST_RESULTS_AT_ONCE or project.pairs.all()[MOST_PAIRS_AT_ONCE:].exists()
 
 

@@ -22,7 +22,10 @@ SPELLINGS = {name.lower(): name for name in MEASURES} | {
 WHOLE_LIST = ("nDCG", "DCG", "RR", "AP")
 # These add up over pairs, as a spot check needs.
 ADDITIVE = ("DCG", "P")
-SPOT_CHECK_LABELS = range(20, 5001)
+SPOT_CHECK_LABELS, USUAL_SPOT_CHECK_LABELS = range(20, 5001), 100
+SPOT_CHECK_METRIC, RANKING_CHECK_METRIC = "DCG@10", "nDCG@10"
+# The most queries that one ranking check puts before people.
+MOST_LABEL_QUERIES = 1000
 # How far down holes are counted for a metric that covers the whole list.
 FIRST_PAGE = 10
 

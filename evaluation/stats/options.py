@@ -10,7 +10,10 @@ from evaluation.stats.metrics import CUTOFFS, DEEPEST, MEASURES, Metric, parse_m
 TESTS = {"randomization": "randomization test", "bootstrap": "bootstrap test", "t": "t-test"}
 GAINS = ("linear", "exponential")
 HEADLINE = ("nDCG@10", "P@10", "R@10", "RR", "AP")
-MOST_RESAMPLES = 1_000_000
+FEWEST_RESAMPLES, MOST_RESAMPLES = 1000, 1_000_000
+MOST_RELEVANT_FROM = 1_000_000
+# The longest list of metrics, of cutoffs or of gains to detect.
+MOST_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,18 @@ class Options:
     significant_only: bool = False
 
     def __post_init__(self) -> None:
+        if max(map(len, (self.metrics, self.cutoffs, self.detect))) > MOST_LISTED:
+            raise BadInput(f"Give at most {MOST_LISTED:,} metrics, values of k or gains to detect.")
+        if not 0 <= (self.relevant_from or 0) <= MOST_RELEVANT_FROM:
+            raise BadInput(f"The lowest relevant grade must be from 0 to {MOST_RELEVANT_FROM:,}.")
         if not all(1 <= k <= DEEPEST for k in self.cutoffs):
             raise BadInput(f"k must be from 1 to {DEEPEST:,}.")
         if not 0.001 <= self.alpha <= 0.5:
             raise BadInput("The significance level must be from 0.001 to 0.5.")
-        if not 1000 <= self.resamples <= MOST_RESAMPLES:
-            raise BadInput(f"The number of resamples must be from 1,000 to {MOST_RESAMPLES:,}.")
+        if not FEWEST_RESAMPLES <= self.resamples <= MOST_RESAMPLES:
+            raise BadInput(
+                f"The number of resamples must be from {FEWEST_RESAMPLES:,} to {MOST_RESAMPLES:,}."
+            )
         if not all(isfinite(gain) and gain >= 1e-6 for gain in self.detect):
             raise BadInput("A gain to detect must be a number above 0.")
         if not all(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core.errors import BadInput
+from core.fields import max_length_of
 from labelling.engines.presets import engine_settings
 from labelling.models.engine import Engine
 from labelling.models.project import Project
@@ -18,8 +19,9 @@ def save_engine(
     *, project: Project, name: str, preset: str, url: str, search_fields: Sequence[str] = (), **given: Any
 ) -> Engine:
     """Adds it, or replaces the one of that name. `given` are fields of EngineSettings."""
-    if not re.fullmatch(r"[-\w]{1,60}", name, re.ASCII):
-        raise BadInput("An engine's name is up to 60 letters, digits, dashes and underscores.")
+    longest = max_length_of(Engine, "name")
+    if not re.fullmatch(r"[-\w]+", name, re.ASCII) or len(name) > longest:
+        raise BadInput(f"An engine's name is up to {longest} letters, digits, dashes and underscores.")
     settings = asdict(engine_settings(preset, url, search_fields, **given))
     return project.engines.update_or_create(name=name, defaults={"preset": preset, "settings": settings})[0]
 

@@ -1,6 +1,7 @@
 from collections import Counter
 
 from core.errors import BadInput, Refused
+from core.storable import UNSTORABLE
 from labelling.actions.labels import check_grade
 from labelling.actions.queue import request_labels
 from labelling.models.gold import Gold
@@ -39,6 +40,8 @@ def make_gold(*, project: Project) -> list[Gold]:
 def set_gold(
     *, project: Project, pair_id: int, grade: int, training: bool = False, explanation: str = ""
 ) -> Gold:
+    if UNSTORABLE.search(explanation):
+        raise BadInput("The explanation holds a character that can't be stored.")
     with lock_queue(project.pk) as queue:
         rubric, pair = project.rubric, practice_pairs(project).filter(pk=pair_id).first()
         if pair is None:

@@ -4,13 +4,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core.errors import BadInput, Refused
+from core.fields import max_length_of
 from labelling.actions.accounts import save_account
 from labelling.actions.links import make_link, use_link
 from labelling.models.link import Link, Purpose
 from labelling.models.member import Member, Role
 from labelling.models.project import Project
 
-MAX_NAME = 150
+MAX_NAME = max_length_of(Member, "name")
 
 
 def find_or_add_member(*, project: Project, name: str, role: str | None) -> Member:

@@ -3,11 +3,12 @@ import re
 from collections.abc import Mapping, Sequence
 
 from core.errors import BadInput
+from core.fields import max_length_of
 from labelling.display import KINDS
 from labelling.models.project import Project
 from labelling.selectors.fields import field_names, loaded_documents
 
-MAX_TITLE = 200
+MAX_TITLE = max_length_of(Project, "title")
 # Joiners and spaces that languages need, though Python holds them unprintable.
 SPELLING_MARKS = re.compile("[\u200c\u200d\xa0\u202f\u3000]")
 NEW_FIELDS = "Judges see the fields that people see, so after a change each needs a new calibration."

@@ -9,6 +9,7 @@ from rest_framework import exceptions, generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.fields import max_length_of
 from labelling.actions.accounts import change_password
 from labelling.actions.tokens import create_token, revoke_token
 from labelling.api.base import valid_data
@@ -18,7 +19,7 @@ from labelling.selectors.projects import projects_of
 
 class TokenSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
-    name = serializers.CharField(max_length=100)
+    name = serializers.CharField(max_length=max_length_of(Token, "name"))
     project = serializers.SlugField(source="project.slug", allow_null=True, default=None)
     created_at = serializers.DateTimeField(read_only=True)
 

@@ -9,7 +9,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labelling.actions.gold import make_gold, remove_gold, request_practice_labels, set_gold
-from labelling.actions.labels import MAX_COMMENT
 from labelling.api.base import LeadView
 from labelling.api.next import MAX_ID
 from labelling.models.gold import Gold
@@ -26,7 +25,7 @@ class GoldSerializer(serializers.Serializer[Any]):
     training = serializers.BooleanField(
         default=False, help_text="In the training round, or else a hidden check."
     )
-    explanation = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, default="")
+    explanation = serializers.CharField(allow_blank=True, default="")
 
 
 class GoldScoreSerializer(serializers.Serializer[Any]):

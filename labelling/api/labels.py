@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.fields import MAX_INTEGER
 from labelling.actions.labels import MAX_COMMENT, submit_label, undo_label
 from labelling.api.base import MemberView
 from labelling.api.next import MAX_ID, OwnPairSerializer
@@ -21,7 +22,7 @@ class NewLabelSerializer(OwnPairSerializer):
     seconds = serializers.FloatField(min_value=0, max_value=86_400, required=False)
     rubric_version = serializers.IntegerField(
         min_value=1,
-        max_value=2**31 - 1,
+        max_value=MAX_INTEGER,
         required=False,
         help_text="Unless given, the newest when you got the pair.",
     )

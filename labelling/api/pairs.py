@@ -8,10 +8,20 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from labelling.api.base import LeadView
+from labelling.rubric_text import HIGHEST_GRADE
 from labelling.selectors.cases import PairDetail, pair_detail_or_404, pair_details
 from labelling.selectors.disagreements import disagreements
 from labelling.selectors.history import history_of
-from labelling.selectors.pool_search import CURSOR, LABELS, PARTS, UNRANKED, Filters, search_pool
+from labelling.selectors.pool_search import (
+    CURSOR,
+    LABELS,
+    MAX_SEARCH,
+    MAX_WORDS,
+    PARTS,
+    UNRANKED,
+    Filters,
+    search_pool,
+)
 
 
 class GivenGradeSerializer(serializers.Serializer[Any]):
@@ -72,11 +82,11 @@ class PageSizeSerializer(serializers.Serializer[Any]):
 
 class PairFilterSerializer(PageSizeSerializer):
     search = serializers.CharField(
-        default="", max_length=2000, help_text="A query's words, or a query's or document's id."
+        default="", max_length=MAX_SEARCH, help_text="A query's words, or a query's or document's id."
     )
-    words = serializers.CharField(default="", max_length=200, help_text="Words in the document.")
+    words = serializers.CharField(default="", max_length=MAX_WORDS, help_text="Words in the document.")
     labels = serializers.ChoiceField(list(LABELS), required=False)
-    grade = serializers.IntegerField(min_value=0, max_value=5, required=False)
+    grade = serializers.IntegerField(min_value=0, max_value=HIGHEST_GRADE, required=False)
     member = serializers.IntegerField(min_value=1, max_value=UNRANKED, required=False)
     part = serializers.ChoiceField(list(PARTS), required=False)
     top = serializers.IntegerField(

@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labelling.actions.delete_project import delete_project
-from labelling.actions.projects import create_project
+from labelling.actions.projects import MAX_SLUG, create_project
 from labelling.api.base import LeadView, valid_data
 from labelling.models.project import Project
-from labelling.rubric_text import SCALES, starter_rubric
+from labelling.rubric_text import SCALES, USUAL_SCALE, starter_rubric
 from labelling.selectors.projects import may_create_projects, projects_of
 
 
@@ -23,9 +23,9 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class NewProjectSerializer(serializers.Serializer[Any]):
-    slug = serializers.SlugField(max_length=60)
+    slug = serializers.SlugField(max_length=MAX_SLUG)
     title = serializers.CharField(max_length=200, default="")
-    scale = serializers.ChoiceField(list(SCALES), default="0-3")
+    scale = serializers.ChoiceField(list(SCALES), default=USUAL_SCALE)
 
 
 class ProjectsView(generics.ListAPIView[Project]):

@@ -11,7 +11,13 @@ from labelling.actions.queue_job import start_queueing
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 from labelling.models.project import Project
-from labelling.models.queue import MAX_CHECK_EVERY, MAX_OVERLAP, MAX_RESERVATION_MINUTES, Reason
+from labelling.models.queue import (
+    MAX_CHECK_EVERY,
+    MAX_OVERLAP,
+    MAX_RESERVATION_MINUTES,
+    MIN_CHECK_EVERY,
+    Reason,
+)
 from labelling.selectors.queue import queue_progress, queue_settings
 
 
@@ -34,7 +40,7 @@ class QueueSerializer(serializers.Serializer[Any]):
         min_value=1, max_value=MAX_RESERVATION_MINUTES, required=False
     )
     check_every = serializers.IntegerField(
-        min_value=2,
+        min_value=MIN_CHECK_EVERY,
         max_value=MAX_CHECK_EVERY,
         required=False,
         help_text="One pair in about this many is a gold check.",

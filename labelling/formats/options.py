@@ -18,6 +18,8 @@ ROLES = {
     "narrative": "query's narrative",
     "tags": "query's tags",
 }
+# Who can have made a file's labels.
+MAKERS = ("people", "model")
 
 
 @dataclass(frozen=True)

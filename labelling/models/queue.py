@@ -4,8 +4,8 @@ from labelling.models.pair import Pair
 from labelling.models.project import Project
 
 MAX_OVERLAP = 100
-MAX_RESERVATION_MINUTES = 24 * 60
-MAX_CHECK_EVERY = 1000
+USUAL_RESERVATION_MINUTES, MAX_RESERVATION_MINUTES = 10, 24 * 60
+MIN_CHECK_EVERY, USUAL_CHECK_EVERY, MAX_CHECK_EVERY = 2, 10, 1000
 
 
 class Reason(models.IntegerChoices):
@@ -24,9 +24,11 @@ class Queue(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="queue")
     # Labels wanted for each pair of the pool, also those pooled later. 0 while the pool isn't queued.
     overlap = models.PositiveSmallIntegerField(db_default=0)
-    reservation_minutes = models.PositiveSmallIntegerField(default=10, db_default=10)
+    reservation_minutes = models.PositiveSmallIntegerField(
+        default=USUAL_RESERVATION_MINUTES, db_default=USUAL_RESERVATION_MINUTES
+    )
     # One pair in about this many is a gold check.
-    check_every = models.PositiveSmallIntegerField(default=10, db_default=10)
+    check_every = models.PositiveSmallIntegerField(default=USUAL_CHECK_EVERY, db_default=USUAL_CHECK_EVERY)
     # Goes up with every change to the queue. Updating it is also what locks the queue.
     version = models.BigIntegerField(db_default=0, db_column="turn")
 

@@ -9,9 +9,11 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from core.fields import max_length_of
 from labelling.access import UserRequest
 from labelling.actions.accounts import change_password
 from labelling.actions.tokens import create_token, revoke_token
+from labelling.models.token import Token
 from labelling.pages.forms import Form, failures_on
 from labelling.selectors.projects import projects_of
 
@@ -33,7 +35,7 @@ class PasswordForm(Form):
 
 
 class TokenForm(Form):
-    name = forms.CharField(label="What it is for", max_length=100)
+    name = forms.CharField(label="What it is for", max_length=max_length_of(Token, "name"))
 
     def __init__(self, data: QueryDict | None, user: User) -> None:
         super().__init__(data)

@@ -9,11 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from core.fields import max_length_of
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.engines import ONLY_THE_OPERATOR, remove_engine, save_engine
 from labelling.actions.fetch import MOST_DEPTH, USUAL_DEPTH, start_fetch
 from labelling.engines.presets import PRESETS
-from labelling.engines.settings import parse_body
+from labelling.engines.settings import EngineSettings, parse_body
+from labelling.formats.limits import NAME_CHARACTERS
 from labelling.models.engine import Engine
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
@@ -25,7 +27,7 @@ def optional(label: str, help_text: str, **options: Any) -> forms.CharField:
 
 
 class EngineForm(Form):
-    name = forms.SlugField(max_length=60, help_text="Its runs are named after it.")
+    name = forms.SlugField(max_length=max_length_of(Engine, "name"), help_text="Its runs are named after it.")
     preset = forms.ChoiceField(label="Kind", choices=PRESETS)
     url = forms.CharField(
         label="URL",
@@ -37,7 +39,9 @@ class EngineForm(Form):
         "Variable with the credentials", "Its name, in the server's environment. Never the key."
     )
     auth = optional(
-        "Send them as", "basic (user:password), bearer, apikey, or a header's name.", initial="basic"
+        "Send them as",
+        "basic (user:password), bearer, apikey, or a header's name.",
+        initial=EngineSettings.auth,
     )
     body = optional(
         "Request body",
@@ -49,7 +53,7 @@ class EngineForm(Form):
     fields_path = optional("Path to a result's fields", "@ is the result itself.")
     partial_path = optional("Path that marks a reply as partial", "Where it is true, the query has failed.")
     keep = optional("Fields to store", "Set apart by commas. Empty stores all.")
-    timeout = forms.FloatField(label="Time-out in seconds", initial=30, required=False)
+    timeout = forms.FloatField(label="Time-out in seconds", initial=EngineSettings.timeout, required=False)
 
     def settings(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -69,7 +73,9 @@ class EngineForm(Form):
 class FetchForm(Form):
     engine = forms.CharField()
     run = optional(
-        "Name of the run", "A run of that name is replaced. Empty makes a new one.", max_length=100
+        "Name of the run",
+        "A run of that name is replaced. Empty makes a new one.",
+        max_length=NAME_CHARACTERS,
     )
     depth = forms.IntegerField(
         label="Results for each query", initial=USUAL_DEPTH, min_value=1, max_value=MOST_DEPTH

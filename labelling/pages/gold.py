@@ -6,11 +6,10 @@ from django.urls import path
 
 from labelling.access import ProjectRequest, lead_page
 from labelling.actions.gold import make_gold, remove_gold, request_practice_labels, set_gold
-from labelling.actions.labels import MAX_COMMENT
 from labelling.actions.queue import configure_queue
 from labelling.display import shown_fields
 from labelling.models.project import Project
-from labelling.models.queue import MAX_CHECK_EVERY
+from labelling.models.queue import MAX_CHECK_EVERY, MIN_CHECK_EVERY
 from labelling.pages.forms import Form, valid_or_bad_input
 from labelling.selectors.gold import MISSES_TO_FAIL, PASS_SHARE, gold_results, named_gold_scores
 from labelling.selectors.gold_candidates import known_grades, practice_pairs, spare_practice_ids
@@ -20,14 +19,14 @@ from labelling.selectors.queue import queue_settings
 
 class RateForm(Form):
     check_every = forms.IntegerField(
-        label="One check in about this many pairs", min_value=2, max_value=MAX_CHECK_EVERY
+        label="One check in about this many pairs", min_value=MIN_CHECK_EVERY, max_value=MAX_CHECK_EVERY
     )
 
 
 class GoldForm(Form):
     grade = forms.IntegerField()
     training = forms.BooleanField(required=False)
-    explanation = forms.CharField(max_length=MAX_COMMENT, required=False)
+    explanation = forms.CharField(required=False)
 
 
 @lead_page
@@ -78,7 +77,6 @@ def gold_pair(request: ProjectRequest, project: Project, pair: int) -> HttpRespo
         "rubric": rubric,
         "chosen": known and known.grade,
         "fields": shown_fields(project.shown_fields, found.document.fields),
-        "max_comment": MAX_COMMENT,
     }
     return render(request, "labelling/gold_pair.html", context)
 

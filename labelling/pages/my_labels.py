@@ -4,6 +4,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from core.fields import MAX_INTEGER
 from labelling.access import ProjectRequest, member_page
 from labelling.actions.labels import MAX_COMMENT, submit_label
 from labelling.api.next import MAX_ID
@@ -24,7 +25,7 @@ class FilterForm(Form):
 class ChangeForm(Form):
     grade = forms.IntegerField(required=False)
     comment = forms.CharField(max_length=MAX_COMMENT, required=False)
-    rubric_version = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+    rubric_version = forms.IntegerField(min_value=1, max_value=MAX_INTEGER)
     revision = forms.IntegerField(min_value=0, required=False)
 
 

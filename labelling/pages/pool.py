@@ -13,6 +13,8 @@ from labelling.selectors.history import history_of
 from labelling.selectors.pool_search import (
     CURSOR,
     LABELS,
+    MAX_SEARCH,
+    MAX_WORDS,
     PARTS,
     UNRANKED,
     Filters,
@@ -32,10 +34,10 @@ def _number_choice(label: str, anything: str, choices: Any) -> forms.Field:
 
 class FilterForm(Form):
     search = forms.CharField(
-        label="Query, or an id", required=False, max_length=2000, widget=forms.SearchInput
+        label="Query, or an id", required=False, max_length=MAX_SEARCH, widget=forms.SearchInput
     )
     words = forms.CharField(
-        label="Words in the document", required=False, max_length=200, widget=forms.SearchInput
+        label="Words in the document", required=False, max_length=MAX_WORDS, widget=forms.SearchInput
     )
     top = forms.IntegerField(label="Best rank up to", required=False, min_value=1, max_value=UNRANKED)
     part = forms.ChoiceField(choices={"": "Any"} | PARTS, required=False)

@@ -10,17 +10,18 @@ from django.utils.text import slugify
 from labelling.access import ProjectRequest, UserRequest, lead_page
 from labelling.actions.delete_project import delete_project
 from labelling.actions.projects import create_project
+from labelling.actions.settings import MAX_TITLE
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
-from labelling.rubric_text import starter_rubric
+from labelling.rubric_text import USUAL_SCALE, starter_rubric
 from labelling.selectors.projects import may_create_projects
 
 
 class ProjectForm(Form):
-    title = forms.CharField(label="Name", max_length=200, widget=forms.TextInput({"autofocus": True}))
+    title = forms.CharField(label="Name", max_length=MAX_TITLE, widget=forms.TextInput({"autofocus": True}))
     scale = forms.ChoiceField(
         widget=forms.RadioSelect,
-        initial="0-3",
+        initial=USUAL_SCALE,
         choices={
             "0-3": "Four grades, 0–3 (suits most teams)",
             "binary": "Relevant or not",

@@ -19,6 +19,8 @@ PAIRS_PER_SCAN = 40_000
 PAIRS_PER_TEXT_SCAN = 10_000
 MOST_QUERIES_PER_SCAN = 5_000
 UNRANKED = 2**31 - 1
+# The longest search for a query, and for words in a document.
+MAX_SEARCH, MAX_WORDS = 2000, 200
 # A place in the order of the search: query, rank and pair.
 CURSOR = r"^[0-9]{1,18}(\.[0-9]{1,18}){2}$"
 LABELS = {

@@ -7,9 +7,8 @@ from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 COUNT = click.IntRange(0, MOST_COUNT)
-concurrency_option = click.option(
-    "--concurrency", type=click.IntRange(1, MOST_CONCURRENCY), help="Most calls at once [32]."
-)
+CONCURRENCY = click.IntRange(1, MOST_CONCURRENCY)
+concurrency_option = click.option("--concurrency", type=CONCURRENCY, help="Most calls at once [32].")
 
 
 def budget_options(command: Command) -> Command:

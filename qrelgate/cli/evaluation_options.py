@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from evaluation.stats.options import Options
+from evaluation.stats.options import GAINS, MOST_RELEVANT_FROM, TESTS, Options
 
 
 def _limits(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -15,6 +15,10 @@ def _limits(context: click.Context, option: click.Parameter, values: tuple[str, 
         return {name: float(limit) for name, limit in (value.rsplit("=", 1) for value in values)}
     except ValueError as error:
         raise click.BadParameter("Write it as METRIC=X, such as nDCG@10=0.02.") from error
+
+
+def _default(*values: object) -> str:
+    return f"[default: {', '.join(map(str, values))}]"
 
 
 OPTIONS = (
@@ -33,24 +37,25 @@ OPTIONS = (
         "cutoffs",
         multiple=True,
         type=int,
-        help="A k for metrics named without one.  [default: 1, 5, 10, 20]",
+        help=f"A k for metrics named without one.  {_default(*Options.cutoffs)}",
     ),
-    click.option(
-        "--gain", type=click.Choice(["linear", "exponential"]), help="Of nDCG and DCG.  [default: linear]"
-    ),
+    click.option("--gain", type=click.Choice(GAINS), help=f"Of nDCG and DCG.  {_default(Options.gain)}"),
     click.option(
         "--relevant-from",
-        type=click.IntRange(0, 1_000_000),
+        type=click.IntRange(0, MOST_RELEVANT_FROM),
         metavar="G",
         help="The lowest grade that is relevant.  [default: the rubric's, or 1 on files]",
     ),
+    click.option("--test", type=click.Choice(TESTS), help=_default(Options.test)),
     click.option(
-        "--test", type=click.Choice(["randomization", "bootstrap", "t"]), help="[default: randomization]"
+        "--resamples",
+        type=int,
+        metavar="N",
+        help=f"Permutations or bootstrap samples.  {_default(Options.resamples)}",
     ),
     click.option(
-        "--resamples", type=int, metavar="N", help="Permutations or bootstrap samples.  [default: 10000]"
+        "--alpha", type=float, metavar="X", help=f"The significance level.  {_default(Options.alpha)}"
     ),
-    click.option("--alpha", type=float, metavar="X", help="The significance level.  [default: 0.05]"),
     click.option(
         "--every-two", is_flag=True, help="Test every two systems, not only each against the baseline."
     ),
@@ -59,7 +64,7 @@ OPTIONS = (
         multiple=True,
         type=float,
         metavar="GAIN",
-        help="Say how many queries it takes to detect this gain.  [default: 0.01, 0.02, 0.05]",
+        help=f"Say how many queries it takes to detect this gain.  {_default(*Options.detect)}",
     ),
     click.option(
         "--min",

@@ -23,7 +23,9 @@ OPTIONS = (
         help="Ask a judge which of two lists is better: openai=MODEL[,base_url=URL,max_product_chars=400], "
         "mock[=margin=0.05] or module:Class.",
     ),
-    click.option("--pairwise-k", type=int, metavar="K", help="The results in each list.  [default: 5]"),
+    click.option(
+        "--pairwise-k", type=int, metavar="K", help=f"The results in each list.  [default: {USUAL_K}]"
+    ),
     click.option(
         "--pairwise",
         multiple=True,

@@ -15,7 +15,6 @@ from core.errors import BadInput
 from evaluation.actions.export import export_qrels
 from evaluation.formats.catalogue import FORMATS, SOURCES
 from evaluation.formats.writers import WRITERS
-from qrelgate.cli.commands import export as command
 from tests.evaluation.exported import make_freeze, make_pair
 from tests.support.build import api_client, make_labels, make_pool
 
@@ -31,8 +30,8 @@ def exported(project, format):
     return b"".join(export_qrels(project=project, format=format, index="shop").pieces)
 
 
-def test_every_interface_offers_every_format():
-    assert command.FORMATS == list(FORMATS) == list(WRITERS)
+def test_every_format_has_a_writer():
+    assert list(FORMATS) == list(WRITERS)
 
 
 def test_trec_eval_reads_the_qrels_and_the_message_names_the_certificate(qrelgate, freeze):

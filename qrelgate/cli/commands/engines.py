@@ -4,13 +4,12 @@ import click
 
 from core.cli.output import json_option, print_json, print_table
 from labelling.actions.engines import remove_engine, save_engine
-from labelling.actions.fetch import start_fetch
-from labelling.engines.settings import MOST_BODY_BYTES, parse_body
+from labelling.actions.fetch import USUAL_CONCURRENCY, USUAL_DEPTH, start_fetch
+from labelling.engines.presets import PRESETS
+from labelling.engines.settings import MOST_BODY_BYTES, EngineSettings, parse_body
 from labelling.selectors.engines import get_engine
 from labelling.selectors.projects import get_project
 from qrelgate.cli.progress import run_in_foreground
-
-PRESETS = ["elasticsearch", "opensearch", "solr", "custom"]
 
 
 @click.command()
@@ -23,15 +22,17 @@ PRESETS = ["elasticsearch", "opensearch", "solr", "custom"]
 )
 @click.option("--body", type=click.File("rb"), help='JSON to POST, with "{{query}}" and "{{depth}}" in it.')
 @click.option("--results", "results_path", metavar="PATH", help="JMESPath to the reply's list of results.")
-@click.option("--id", "id_path", metavar="PATH", help="From a result to its id. [id]")
+@click.option("--id", "id_path", metavar="PATH", help=f"From a result to its id. [{EngineSettings.id_path}]")
 @click.option("--fields", "fields_path", metavar="PATH", help="From a result to its fields. [the result]")
 @click.option("--partial", "partial_path", metavar="PATH", help="True where a reply is incomplete.")
 @click.option("--keep", multiple=True, metavar="FIELD", help="A field to store. Repeat it. [all]")
 @click.option("--auth-env", metavar="VAR", help="The environment variable that holds the credentials.")
 @click.option(
-    "--auth", metavar="HOW", help="basic (user:password), bearer, apikey, or a header's name. [basic]"
+    "--auth",
+    metavar="HOW",
+    help=f"basic (user:password), bearer, apikey, or a header's name. [{EngineSettings.auth}]",
 )
-@click.option("--timeout", type=float, help="Seconds for one query. [30]")
+@click.option("--timeout", type=float, help=f"Seconds for one query. [{EngineSettings.timeout}]")
 @click.option("--remove", is_flag=True, help="Remove the engine. Its runs stay.")
 def engine(
     project: str, name: str, url: str | None, body: BinaryIO | None, remove: bool, **given: Any
@@ -66,8 +67,8 @@ def engines(project: str) -> None:
 @click.option(
     "--run", default="", help="The run's name; one of that name is replaced. [the engine's, numbered]"
 )
-@click.option("--depth", default=100, help="Results for each query. [100]")
-@click.option("--concurrency", default=4, help="Queries at once. [4]")
+@click.option("--depth", default=USUAL_DEPTH, help=f"Results for each query. [{USUAL_DEPTH}]")
+@click.option("--concurrency", default=USUAL_CONCURRENCY, help=f"Queries at once. [{USUAL_CONCURRENCY}]")
 @click.option("--allow-failures", is_flag=True, help="Store the run even if some queries fail.")
 @json_option
 def fetch(project: str, engine: str, as_json: bool, **options: Any) -> None:

@@ -5,6 +5,7 @@ import click
 from core.cli.paths import INPUT
 from core.cli.pipes import as_file
 from evaluation.actions.evaluate_files import evaluate_files
+from evaluation.formats.catalogue import SOURCES
 from evaluation.stats.options import Options
 from labelling.formats.options import ReadOptions
 from qrelgate.cli.budget_options import budget_options
@@ -23,7 +24,7 @@ from qrelgate.cli.pairwise_progress import carry_out
 )
 @click.option(
     "--source",
-    type=click.Choice(["all", "people", "judge"]),
+    type=click.Choice(SOURCES),
     help="With --project: whose labels count.  [default: all]",
 )
 @click.option(

@@ -7,10 +7,8 @@ from core.cli.paths import FILE
 from core.cli.progress_bar import counting_bar
 from core.cli.whole_file import write_whole
 from evaluation.actions.export import export_qrels
-from evaluation.formats.catalogue import format_for
+from evaluation.formats.catalogue import FORMATS, SOURCES, format_for
 from labelling.selectors.projects import get_project
-
-FORMATS = ["trec", "csv", "xlsx", "jsonl", "beir", "quepid", "opensearch", "rank_eval", "ranklib"]
 
 
 @click.command()
@@ -22,7 +20,7 @@ FORMATS = ["trec", "csv", "xlsx", "jsonl", "beir", "quepid", "opensearch", "rank
 )
 @click.option(
     "--source",
-    type=click.Choice(["all", "people", "judge"]),
+    type=click.Choice(SOURCES),
     default="all",
     help="all: a ruling, else people, else the judge. judge: also where people labelled. [all]",
 )

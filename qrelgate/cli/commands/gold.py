@@ -5,6 +5,7 @@ import click
 from core.cli.output import json_option, print_json, print_table
 from labelling.actions.gold import make_gold, remove_gold, request_practice_labels, set_gold
 from labelling.actions.queue import configure_queue
+from labelling.models.queue import MAX_CHECK_EVERY, MIN_CHECK_EVERY, USUAL_CHECK_EVERY
 from labelling.selectors.cases import get_pair
 from labelling.selectors.gold import named_gold_scores
 from labelling.selectors.projects import get_project
@@ -19,7 +20,11 @@ from labelling.selectors.projects import get_project
 )
 @click.option("--training", metavar="EXPLANATION", help="With --set: put it in the training round.")
 @click.option("--remove", type=(str, str), metavar="QUERY DOCUMENT", help="Drop a gold pair.")
-@click.option("--check-every", type=click.IntRange(2, 1000), help="One check in about this many pairs [10].")
+@click.option(
+    "--check-every",
+    type=click.IntRange(MIN_CHECK_EVERY, MAX_CHECK_EVERY),
+    help=f"One check in about this many pairs [{USUAL_CHECK_EVERY}].",
+)
 @json_option
 def gold(
     project: str,
@@ -32,8 +37,8 @@ def gold(
     as_json: bool,
 ) -> None:
     """Make a training round and hidden checks, and show how people do on them."""
-    if training is not None and not (known and training.isprintable()):
-        raise click.UsageError("--training goes with --set, and takes one line of text.")
+    if training is not None and not known:
+        raise click.UsageError("--training goes with --set.")
     opened = get_project(project)
     if known:
         set_gold(

@@ -10,6 +10,12 @@ from evaluation.actions.ranking_check import check_ranking
 from evaluation.actions.spot_check import start_spot_check
 from evaluation.reports.ranking_check import ranking_tables
 from evaluation.selectors.spot_checks import spot_check_result
+from evaluation.stats.metrics import (
+    MOST_LABEL_QUERIES,
+    RANKING_CHECK_METRIC,
+    SPOT_CHECK_METRIC,
+    USUAL_SPOT_CHECK_LABELS,
+)
 from labelling.selectors.projects import get_project
 from qrelgate.cli.evaluation_output import print_tables
 
@@ -18,8 +24,10 @@ from qrelgate.cli.evaluation_output import print_tables
 @click.argument("project")
 @click.argument("a", metavar="BASELINE")
 @click.argument("b", metavar="SYSTEM")
-@click.option("-m", "--metric", default="DCG@10", show_default=True, help="DCG or P, with a k.")
-@click.option("--labels", default=100, show_default=True, help="How many pairs people label.")
+@click.option("-m", "--metric", default=SPOT_CHECK_METRIC, show_default=True, help="DCG or P, with a k.")
+@click.option(
+    "--labels", default=USUAL_SPOT_CHECK_LABELS, show_default=True, help="How many pairs people label."
+)
 @json_option
 def spot_check(project: str, as_json: bool, **given: Any) -> None:
     """Correct the judge's difference between two systems with people's labels.
@@ -48,10 +56,10 @@ def spot_check(project: str, as_json: bool, **given: Any) -> None:
     help="Two systems whose order is known. Repeat it for each two.",
 )
 @click.option("--system", "systems", multiple=True, metavar="RUN", help="Order only these.  [default: all]")
-@click.option("-m", "--metric", default="nDCG@10", show_default=True)
+@click.option("-m", "--metric", default=RANKING_CHECK_METRIC, show_default=True)
 @click.option(
     "--label-queries",
-    type=click.IntRange(0, 1000),
+    type=click.IntRange(0, MOST_LABEL_QUERIES),
     default=0,
     metavar="N",
     help="Queue the systems' top results for N random queries, so that people's order can be told.",

@@ -10,20 +10,21 @@ from core.cli.progress_bar import counting_bar
 from labelling.actions.load import Loaded
 from labelling.actions.pool import Pooled, build_pool
 from labelling.actions.runs import remove_run
-from labelling.formats.options import ReadOptions
+from labelling.formats.options import MAKERS, ReadOptions
+from labelling.models.upload import Kind
 from labelling.selectors.projects import get_project
 from qrelgate.cli.file_options import file_options
 
 
 @click.command()
 @click.argument("project")
-@click.argument("kind", type=click.Choice(["queries", "documents", "runs", "labels"]))
+@click.argument("kind", type=click.Choice(Kind.values))
 @click.argument("files", nargs=-1, required=True, type=INPUT)
 @click.option("--name", metavar="NAME", help="What this run is called [the file's name].")
 @click.option("--annotator", metavar="NAME", help="Whose labels these are [the file's name].")
 @click.option(
     "--made-by",
-    type=click.Choice(["people", "model"]),
+    type=click.Choice(MAKERS),
     help="Who made the labels. A model's become a recorded judge [people, unless the file suggests a model].",
 )
 @file_options

@@ -6,10 +6,11 @@ from labelling.actions import members
 from labelling.actions.accounts import reset_link
 from labelling.actions.members import change_role, remove_member
 from labelling.actions.tokens import issue_token
+from labelling.models.member import Role
 from labelling.selectors.members import account_status, get_account, get_member, members_of
 from labelling.selectors.projects import get_project
 
-ROLES = click.Choice(["annotator", "lead"])
+ROLES = click.Choice(Role.values)
 role_option = click.option("--role", type=ROLES, help="A new member is an annotator; others keep their role.")
 
 

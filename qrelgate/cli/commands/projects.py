@@ -6,7 +6,7 @@ from core.cli.output import print_table
 from core.cli.paths import INPUT
 from labelling.actions.delete_project import delete_project
 from labelling.actions.projects import create_project
-from labelling.rubric_text import read_rubric, starter_rubric
+from labelling.rubric_text import SCALES, USUAL_SCALE, read_rubric, starter_rubric
 from labelling.selectors.projects import all_projects, get_project
 from qrelgate.cli.progress import run_in_foreground
 
@@ -14,14 +14,12 @@ from qrelgate.cli.progress import run_in_foreground
 @click.command()
 @click.argument("project")
 @click.option("--rubric", type=INPUT, help="A rubric in TOML or JSON.")
-@click.option(
-    "--scale", type=click.Choice(["binary", "0-3", "0-5"]), help="Start from this ready rubric [0-3]."
-)
+@click.option("--scale", type=click.Choice(SCALES), help=f"Start from this ready rubric [{USUAL_SCALE}].")
 def create(project: str, rubric: Path | None, scale: str | None) -> None:
     """Create a project."""
     if rubric and scale:
         raise click.UsageError("Give --rubric or --scale, not both: a rubric has its own scale.")
-    text = read_rubric(rubric) if rubric else starter_rubric(scale or "0-3")
+    text = read_rubric(rubric) if rubric else starter_rubric(scale or USUAL_SCALE)
     create_project(slug=project, rubric=text)
     click.echo(
         f"Created {project}, with grades 0–{len(text.grades) - 1}, relevant from {text.relevant_from}."

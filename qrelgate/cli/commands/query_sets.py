@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from calibration.actions.synthetic import start_synthesis
+from calibration.actions import synthetic
 from core.cli.output import json_option, print_json, print_table
 from core.cli.paths import INPUT
-from evaluation.actions.interactions import load_interactions
+from evaluation.actions.interactions import USUAL_DAYS, USUAL_KINDS, USUAL_MIN_COUNT, load_interactions
 from evaluation.selectors import cross_check as checks
-from labelling.actions.query_sets import sample_query_log
+from labelling.actions.query_sets import USUAL_SIZE, sample_query_log
 from labelling.selectors.projects import get_project
-from qrelgate.cli.budget_options import budget_options
+from qrelgate.cli.budget_options import CONCURRENCY, budget_options
 from qrelgate.cli.file_options import file_options
 from qrelgate.cli.progress import run_in_foreground
 
@@ -22,7 +22,9 @@ seed_option = click.option("--seed", default=0, help="The same seed makes the sa
 @click.command("sample-queries")
 @click.argument("project")
 @click.argument("path", metavar="LOG", type=INPUT)
-@click.option("--size", default=150, help="Queries to draw, a third from each stratum. [150]")
+@click.option(
+    "--size", default=USUAL_SIZE, help=f"Queries to draw, a third from each stratum. [{USUAL_SIZE}]"
+)
 @seed_option
 @count_option
 @file_options
@@ -40,9 +42,11 @@ def sample_queries(project: str, as_json: bool, **given: Any) -> None:
 @click.command("synthetic-queries")
 @click.argument("project")
 @click.argument("spec")
-@click.option("--size", default=50, help="Documents to write a query from. [50]")
+@click.option(
+    "--size", default=synthetic.USUAL_SIZE, help=f"Documents to write a query from. [{synthetic.USUAL_SIZE}]"
+)
 @seed_option
-@click.option("--concurrency", type=click.IntRange(1, 64), help="Calls at once. [8]")
+@click.option("--concurrency", type=CONCURRENCY, help=f"Calls at once. [{synthetic.USUAL_CONCURRENCY}]")
 @budget_options
 def synthetic_queries(project: str, **given: Any) -> None:
     """Have a model write queries from documents.
@@ -50,22 +54,26 @@ def synthetic_queries(project: str, **given: Any) -> None:
     SPEC is openai=MODEL[,endpoint=NAME] or openai=MODEL,base_url=URL[,api_key_env=VAR], as for a judge.
     """
     opened = get_project(project)
-    job = start_synthesis(project=opened, operator=True, background=False, **given)
+    job = synthetic.start_synthesis(project=opened, operator=True, background=False, **given)
     click.echo(run_in_foreground(job).result["summary"])
 
 
 @click.command("cross-check")
 @click.argument("project")
 @click.argument("path", metavar="[LOG]", type=INPUT, required=False)
-@click.option("--min-count", default=5, help="Interactions that a pair needs for a label. [5]")
-@click.option("--days", default=30, help="Days to look back. [30]")
+@click.option(
+    "--min-count",
+    default=USUAL_MIN_COUNT,
+    help=f"Interactions that a pair needs for a label. [{USUAL_MIN_COUNT}]",
+)
+@click.option("--days", default=USUAL_DAYS, help=f"Days to look back. [{USUAL_DAYS}]")
 @click.option("--until", type=click.DateTime(["%Y-%m-%d"]), help="The last of those days. [the log's last]")
 @click.option(
     "--positive",
     multiple=True,
     metavar="KIND",
-    default=["click", "add_to_cart", "purchase"],
-    help="A kind that counts as positive. Repeat it. [click, add_to_cart, purchase]",
+    default=USUAL_KINDS,
+    help=f"A kind that counts as positive. Repeat it. [{', '.join(USUAL_KINDS)}]",
 )
 @click.option("--kind-column", default="", metavar="NAME", help="The kind of interaction.")
 @click.option("--time-column", default="", metavar="NAME", help="When it happened.")

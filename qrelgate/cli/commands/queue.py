@@ -6,7 +6,7 @@ from core.cli.output import json_option, print_json, print_table
 from core.cli.progress_bar import counting_bar
 from labelling.actions.queue import configure_queue, queue_pool, withdraw_requests
 from labelling.api.queue import describe_queue
-from labelling.models.queue import Reason
+from labelling.models.queue import MAX_RESERVATION_MINUTES, USUAL_RESERVATION_MINUTES, Reason
 from labelling.selectors.projects import get_project
 
 
@@ -14,7 +14,11 @@ from labelling.selectors.projects import get_project
 @click.argument("project")
 @click.option("--overlap", type=int, help="Queue the whole pool, with this many labels a pair.")
 @click.option("--withdraw", is_flag=True, help="Take the whole pool off the queue. Labels are kept.")
-@click.option("--reservation-minutes", type=click.IntRange(1, 1440), help="How long a pair is held [10].")
+@click.option(
+    "--reservation-minutes",
+    type=click.IntRange(1, MAX_RESERVATION_MINUTES),
+    help=f"How long a pair is held [{USUAL_RESERVATION_MINUTES}].",
+)
 @json_option
 def queue(
     project: str, overlap: int | None, withdraw: bool, reservation_minutes: int | None, as_json: bool

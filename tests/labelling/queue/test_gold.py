@@ -149,3 +149,15 @@ def test_a_lead_makes_a_training_pair_and_an_annotator_learns_from_it(
     desk.goto("/projects/shop/gold/")
     expect(desk.get_by_role("row", name="ana")).to_contain_text("0 of 1 right")
     assert_accessible(desk)
+
+
+def test_every_interface_takes_the_same_explanation(project, practice, lead_client, qrelgate):
+    pair, long = practice[0], "It is a case for the phone.\nThe query asks for the phone. " * 100
+    qrelgate("gold", "shop", "--set", pair.query.key, pair.document.key, 0, "--training", long + "Command")
+    assert Gold.objects.get().explanation == long + "Command"
+    given = {"pair": pair.pk, "grade": 0, "training": True, "explanation": long + "API"}
+    lead_client.post("/api/projects/shop/gold/", given, content_type="application/json")
+    assert Gold.objects.get().explanation == long + "API"
+    lead_client.post(f"/projects/shop/gold/{pair.pk}/", {**given, "explanation": long + "Page"})
+    assert Gold.objects.get().explanation == long + "Page"
+    qrelgate("gold", "shop", "--set", pair.query.key, pair.document.key, 0, "--training", "\udcff", status=2)
