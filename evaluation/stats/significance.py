@@ -115,6 +115,7 @@ def holm(p: Floats) -> Floats:
 
 def sign_test(wins: int, losses: int) -> float:
     """The exact two-sided binomial test, with ties left out."""
+    # Every evaluation needs this test, and importing SciPy's would make a short one a third slower.
     n, k = wins + losses, np.arange(1, min(wins, losses) + 1)
     tail = np.append(0, np.log((n - k + 1) / k).cumsum()) - n * log(2)
     return float(np.clip(2 * np.exp(tail).sum(), np.finfo(float).tiny, 1))

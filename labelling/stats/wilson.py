@@ -1,10 +1,6 @@
-from math import sqrt
-
-from labelling.stats.bounds import Z_95
-
-
 def wilson(hits: int, trials: int) -> list[float]:
     """The 95% score interval of a rate. Wilson, JASA 1927."""
-    centre, weight = hits + Z_95**2 / 2, trials + Z_95**2
-    reach = Z_95 * sqrt(hits * (trials - hits) / trials + Z_95**2 / 4)
-    return [max((centre - reach) / weight, 0), min((centre + reach) / weight, 1)]
+    # This takes half a second to import, which most commands that import this module never need.
+    from scipy.stats import binomtest
+
+    return [float(end) for end in binomtest(hits, trials).proportion_ci(method="wilson")]
