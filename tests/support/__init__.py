@@ -1,1 +1,1 @@
-"""What the tests share: fixtures, builders, generated data and stand-in servers. Benchmarks may use it too."""
+"""What tests and benchmarks share: fixtures, builders, generated data and stand-in servers."""
