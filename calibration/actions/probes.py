@@ -17,6 +17,7 @@ from calibration.models.probing import Probing
 from calibration.selectors.lab_pairs import lab_pairs
 from calibration.selectors.questions import items_of
 from calibration.selectors.tryouts import example_ids
+from calibration.stats.probe_rates import Outcome, rate_of
 from core.errors import Refused
 
 PAIRS_A_PROBE = 50
@@ -32,8 +33,6 @@ def require_probeable(judge: Judge) -> None:
 
 
 def probe_judge(*, judge: Judge, **asking: Any) -> Probing:
-    from calibration.stats.probe_rates import Outcome, rate_of
-
     require_probeable(judge)
     fingerprint, examples = settle_fingerprint(judge=judge, budget=asking.get("budget")), example_ids(judge)
     rubric, top = fingerprint.rubric, fingerprint.rubric.scale[-1]

@@ -8,6 +8,7 @@ from core.wording import counted, shortened
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import Lists, Result
 from evaluation.stats.significance import sign_test
+from labelling.stats.agreement import every_two
 from labelling.stats.wilson import wilson
 from llm.replies import Answer
 
@@ -90,8 +91,6 @@ def majority(choices: Sequence[str]) -> str:
 
 def people_result(people: Mapping[int, str], judge: Mapping[int, str], a: str, b: str) -> dict[str, Any]:
     """Tallies people's winners, with Cohen's kappa against the judge on the queries that both decided."""
-    from labelling.stats.agreement import every_two
-
     ratings: dict[str, Any] = {
         rater: {query: ORDERED[winner] for query, winner in winners.items()}
         for rater, winners in (("people", people), ("judge", judge))

@@ -16,7 +16,7 @@ class SchemaView(SpectacularAPIView):
 
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Any:
         with self.generating:
-            return super().get(request, *args, **kwargs)
+            return super().get(request, *args, **kwargs)  # type: ignore[no-untyped-call]
 
 
 urlpatterns = [path("schema/", SchemaView.as_view(), name="api-schema")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+import jmespath
 import orjson
 
 from core.errors import BadInput
@@ -54,8 +55,6 @@ class EngineSettings:
         return url, None if self.body is None else orjson.dumps(filled(self.body))
 
     def check(self) -> None:
-        import jmespath
-
         check_url(self.url)
         template = self.url + orjson.dumps(self.body).decode()
         if unknown := set(PLACEHOLDER.findall(template)) - {"query", "depth"}:

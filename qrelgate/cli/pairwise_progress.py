@@ -7,6 +7,8 @@ import click
 
 from core.cli.progress_bar import asking_bar
 from core.errors import Failure
+from evaluation.reports.pairwise import stop_sentence
+from llm.budget import Budget
 
 if TYPE_CHECKING:
     from evaluation.pairwise.plan import Plan
@@ -14,8 +16,6 @@ if TYPE_CHECKING:
 
 def carry_out(plan: "Plan", limits: dict[str, Any]) -> dict[str, Any]:
     from evaluation.pairwise.estimate import estimate_pairwise
-    from evaluation.reports.pairwise import stop_sentence
-    from llm.budget import Budget
 
     # A judge or a cache that fails here fails again below, where the report takes note of it.
     with suppress(Failure):

@@ -8,7 +8,7 @@ class Entry(NamedTuple):
     # Where the command is, as "module:function". The module is imported only when the command is called.
     path: str
     # False for a command that can run on files alone, or that starts Django at a moment of its own choosing.
-    # Its module must import nothing of Django at the top.
+    # Its module is imported before Django has started, so it can import no model at the top.
     needs_django: bool = True
 
 

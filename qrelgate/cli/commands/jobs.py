@@ -39,7 +39,7 @@ def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
         click.echo("There are no jobs.")
     else:
         print_table(
-            [Job, "Project", "Title", "State", "Done", "Time left", "Spend", "Message"],
+            ["Job", "Project", "Title", "State", "Done", "Time left", "Spend", "Message"],
             (
                 [
                     *(job.pk, job.scope, job.title, job.state),
