@@ -107,8 +107,8 @@ def test_calibrating_labelling_and_setting_aside(project):
         run_waiting_jobs()
         return job
 
-    standings = at_once(lambda project, _: run_calibration(judge=Judge.objects.get()))
-    assert [standing.freeze for standing in standings] == [project.freezes.get()] * 2
+    statuses = at_once(lambda project, _: run_calibration(judge=Judge.objects.get()))
+    assert [status.freeze for status in statuses] == [project.freezes.get()] * 2
     assert project.calibrations.get().attempt == 1
     assert not failures(at_once(label))
     assert JudgeLabel.objects.counting().count() == JudgeLabel.objects.count() == 300

@@ -10,7 +10,7 @@ from calibration.judges.backends import ModelChanged
 from calibration.judges.prompt import Question
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
-from calibration.selectors.questions import Item, items_of
+from calibration.selectors.questions import PairQuestion, pair_questions
 from core.errors import Refused, Stopped
 from labelling.models.pair import Pair
 from llm.budget import Budget
@@ -26,7 +26,7 @@ def ask_judge(
     on_progress: OnProgress | None = None,
 ) -> dict[int, Reply]:
     """Returns the judge's reply for each pair. `fresh` neither reads nor changes the cache."""
-    items = items_of(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
+    items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
     replies = _ask(fingerprint, items, budget, fresh, on_progress)
     return {item.pair: reply for item, reply in zip(items, replies, strict=True) if item.pair}
 
@@ -40,12 +40,12 @@ def ask_questions(
     on_progress: OnProgress | None = None,
 ) -> list[Reply]:
     """Returns the judge's replies for texts that are no stored pair, such as an altered document."""
-    return _ask(fingerprint, [Item(q, q.key) for q in questions], budget, fresh, on_progress)
+    return _ask(fingerprint, [PairQuestion(q, q.key) for q in questions], budget, fresh, on_progress)
 
 
 def _ask(
     fingerprint: Fingerprint,
-    items: list[Item],
+    items: list[PairQuestion],
     budget: Budget | None,
     fresh: bool,
     on_progress: OnProgress | None,

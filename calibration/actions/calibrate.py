@@ -17,9 +17,9 @@ from calibration.models.fingerprint import Fingerprint
 from calibration.models.freeze import Freeze
 from calibration.models.gate_settings import thresholds_of
 from calibration.models.judge import Judge
+from calibration.selectors.judge_status import JudgeStatus, status_of, valid_freeze
 from calibration.selectors.judges import fingerprint_changes
-from calibration.selectors.samples import Progress
-from calibration.selectors.standing import Standing, standing_of, valid_freeze
+from calibration.selectors.samples import SampleProgress
 from calibration.stats.rules import LOOKS, Thresholds, graded_pairs
 from core.errors import Refused
 from labelling.models.member import Member
@@ -30,7 +30,7 @@ from llm.runner import OnProgress
 
 def run_calibration(
     *, judge: Judge, budget: Budget | None = None, on_progress: OnProgress | None = None
-) -> Standing:
+) -> JudgeStatus:
     """Goes as far as the people's labels allow, and queues what they must label next."""
     asking: dict[str, Any] = {"budget": budget, "on_progress": on_progress}
     freeze = valid_freeze(judge)
@@ -48,7 +48,7 @@ def run_calibration(
         calibration.refresh_from_db()
     if freeze := valid_freeze(judge):
         check_growth(freeze=freeze, **asking)
-    return standing_of(calibration)
+    return status_of(calibration)
 
 
 def _open_calibration(fingerprint: Fingerprint) -> Calibration:
@@ -75,7 +75,7 @@ def _open_calibration(fingerprint: Fingerprint) -> Calibration:
 
 
 def _take_look(
-    calibration: Calibration, progress: Progress, looks: list[Look], asking: dict[str, Any]
+    calibration: Calibration, progress: SampleProgress, looks: list[Look], asking: dict[str, Any]
 ) -> None:
     from calibration.stats.gate import decide
 
@@ -125,8 +125,8 @@ def _take_look(
 
 
 @transaction.atomic
-def _spend_attempt(calibration: Calibration, progress: Progress) -> None:
-    """Done before the judge is asked, so that breaking off a look gains nothing (rule 6)."""
+def _spend_attempt(calibration: Calibration, progress: SampleProgress) -> None:
+    """Counts the attempt before the judge is asked, so that breaking off a look gains nothing."""
     _refuse_if_overtaken(calibration)
     people = count_labels(progress)
     if Member.objects.filter(pk__in=people, set_aside_at__isnull=False).exists():

@@ -17,7 +17,7 @@ def start_calibration(*, judge: Judge, background: bool = True, **limits: Any) -
 
 def calibrate(work: Work) -> dict[str, Any]:
     def ask(**asking: Any) -> dict[str, Any]:
-        standing = run_calibration(**asking)
-        return {"summary": f"{standing.sentence} {standing.advice}", **standing.as_dict()}
+        status = run_calibration(**asking)
+        return {"summary": f"{status.sentence} {status.advice}", **status.as_dict()}
 
     return run_judge_job(work, ask)

@@ -6,11 +6,10 @@ from typing import Any
 from calibration.actions.asking import ask_questions
 from calibration.actions.fingerprints import forget_replies
 from calibration.asking.cache import cached_replies
-from calibration.asking.schedule import CLOSING_MARGIN
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
-from calibration.selectors.questions import items_of
-from calibration.stats.drift import BASELINE_REPEATS, CANARIES, Tally, read_check
+from calibration.selectors.questions import pair_questions
+from calibration.stats.drift import BASELINE_REPEATS, CANARIES, CLOSING_MARGIN, Tally, read_check
 from core.errors import Refused, Stopped
 from labelling.models.pair import Pair
 from llm.budget import Amount, Budget
@@ -29,7 +28,7 @@ def measure_canaries(
     Even the first answer is asked afresh. Against a cached one, a model that was swapped since would pass
     for a noisy one, and nothing could then count as drift.
     """
-    items = items_of(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs[:CANARIES]])
+    items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs[:CANARIES]])
     questions = [item.question for item in items] * (1 + BASELINE_REPEATS)
     cached = cached_replies(fingerprint.replies.all(), items)
     if budget and cached:

@@ -5,21 +5,21 @@ from typing import Any
 
 from calibration.actions.asking import ask_judge
 from calibration.models.fingerprint import Fingerprint
-from calibration.selectors.samples import Progress
+from calibration.selectors.samples import SampleProgress
 from calibration.stats.rules import Evidence
 from labelling.models.pair import Pair
 
 
-def pairs_in(progress: Progress) -> list[Pair]:
+def pairs_in(progress: SampleProgress) -> list[Pair]:
     pks = [row.drawn.pair_id for row in progress.rows]
     pairs = Pair.objects.select_related("query", "document").in_bulk(pks)
     return [pairs[pk] for pk in pks]
 
 
 def gather_evidence(
-    *, fingerprint: Fingerprint, progress: Progress, earlier: Sequence[Evidence] = (), **asking: Any
+    *, fingerprint: Fingerprint, progress: SampleProgress, earlier: Sequence[Evidence] = (), **asking: Any
 ) -> list[Evidence]:
-    """A pair with no answer at an `earlier` look gets no second chance (rule 7)."""
+    """A pair with no answer at an `earlier` look gets no second chance."""
     unanswered = {(row["query"], row["document"]) for row in earlier if row["judge"] is None}
     pairs = pairs_in(progress)
     asked = [pair for pair in pairs if (pair.query.key, pair.document.key) not in unanswered]

@@ -1,4 +1,4 @@
-"""A freeze speaks for the pool that it was tried on, so people check it again on a grown one (rule 10)."""
+"""A freeze speaks for the pool that it was tried on, so people check it again on a grown one."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from calibration.actions.evidence import gather_evidence
 from calibration.actions.freezes import record_check, suspend_freeze
 from calibration.actions.sampling import count_labels, fill_sample
 from calibration.models.freeze import Freeze, FreezeCheck
-from calibration.selectors.samples import Progress
-from calibration.selectors.standing import GROWTH_PAIRS, has_outgrown, ready_for_growth_check
+from calibration.selectors.judge_status import GROWTH_PAIRS, has_outgrown, ready_for_growth_check
+from calibration.selectors.samples import SampleProgress
 from calibration.stats.rules import Thresholds, graded_pairs
 
 
@@ -27,7 +27,7 @@ def check_growth(*, freeze: Freeze, **asking: Any) -> None:
         freeze.refresh_from_db()
 
 
-def _compare(freeze: Freeze, progress: Progress, asking: dict[str, Any]) -> None:
+def _compare(freeze: Freeze, progress: SampleProgress, asking: dict[str, Any]) -> None:
     from calibration.stats.gate import fails_on_new_pairs
 
     evidence = gather_evidence(fingerprint=freeze.fingerprint, progress=progress, **asking)

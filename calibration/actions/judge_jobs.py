@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from calibration.asking.job_budget import JobBudget
+from calibration.asking.budgets import JobBudget
 from calibration.models.judge import Judge
 from core.errors import Stopped
 from jobs.actions import start_job

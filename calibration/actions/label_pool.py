@@ -10,14 +10,14 @@ from django.urls import reverse
 
 from calibration.actions.asking import suspending_on_model_change
 from calibration.actions.growth import check_growth
-from calibration.asking.release import require_standing
-from calibration.asking.schedule import CLOSING_MARGIN
-from calibration.asking.shared_budget import SharedBudget
-from calibration.asking.watch import Watch
+from calibration.asking.budgets import SharedBudget
+from calibration.asking.drift_monitor import DriftMonitor
+from calibration.asking.unchecked_replies import require_not_suspended
 from calibration.models.freeze import Freeze
 from calibration.models.judge import Judge
 from calibration.models.ledger import Ledger
 from calibration.selectors.estimate import estimate_labelling
+from calibration.selectors.judge_status import require_freeze, valid_freeze
 from calibration.selectors.pool_labels import (
     failed_replies,
     job_key,
@@ -25,7 +25,7 @@ from calibration.selectors.pool_labels import (
     pairs_to_label,
     withheld_labels,
 )
-from calibration.selectors.standing import require_freeze, valid_freeze
+from calibration.stats.drift import CLOSING_MARGIN
 from core.errors import BadInput, Stopped
 from core.wording import counted
 from jobs.actions import start_job
@@ -86,21 +86,24 @@ def _require_room_for_checks(freeze: Freeze, budget: Budget) -> None:
 
 
 def label_pool(work: Work) -> dict[str, Any]:
-    from calibration.asking.turn import Turn
+    from calibration.asking.worker import LabellingWorker
 
     freeze = Freeze.objects.select_related("fingerprint__judge__endpoint").get(pk=work.arguments["freeze"])
     judge = freeze.fingerprint.judge
-    require_standing(freeze)
+    require_not_suspended(freeze)
     require_freeze(judge=judge)
     if not work.job.total and not withheld_labels(freeze).exists():
         return _result(freeze)
     ledger, concurrency = Ledger.objects.get(job=work.job), work.arguments["concurrency"]
-    budget, watch = SharedBudget(ledger.pk, **work.arguments["limits"]), Watch(freeze, ledger, concurrency)
+    budget, monitor = (
+        SharedBudget(ledger.pk, **work.arguments["limits"]),
+        DriftMonitor(freeze, ledger, concurrency),
+    )
     grader = judge.backend.grader(freeze.fingerprint.parts, budget, concurrency)
 
     async def label() -> bool:
         async with grader as grade:
-            return await Turn(work, watch, budget, grade, concurrency).run()
+            return await LabellingWorker(work, monitor, budget, grade, concurrency).run()
 
     try:
         with suspending_on_model_change(freeze.fingerprint):

@@ -15,7 +15,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge import Judge
 from calibration.models.probing import Probing
 from calibration.selectors.lab_pairs import lab_pairs
-from calibration.selectors.questions import items_of
+from calibration.selectors.questions import pair_questions
 from calibration.selectors.tryouts import example_ids
 from calibration.stats.probe_rates import Outcome, rate_of
 from core.errors import Refused
@@ -49,7 +49,7 @@ def probe_judge(*, judge: Judge, **asking: Any) -> Probing:
     rates = []
     for probe in PROBES:
         chosen = (irrelevant if probe.on_irrelevant else list(people))[:PAIRS_A_PROBE]
-        questions = [item.question for item in items_of(judge, fingerprint.parts, chosen)]
+        questions = [item.question for item in pair_questions(judge, fingerprint.parts, chosen)]
         altered = [probe.alter(question, top) for question in questions]
         replies = ask_questions(fingerprint=fingerprint, questions=altered, fresh=probe is REPEAT, **asking)
         outcomes = [

@@ -1,4 +1,4 @@
-"""Drawing a sample in the pool's stored random order, and putting it before people (rule 5)."""
+"""Drawing a sample in the pool's stored random order, and putting it before people."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -7,7 +7,7 @@ from django.utils import timezone
 from calibration.models.sample import CountedLabel, Sample, SamplePair
 from calibration.selectors.samples import (
     PEOPLE_A_PAIR,
-    Progress,
+    SampleProgress,
     drawable_pairs,
     sample_progress,
     sealed_sample,
@@ -33,7 +33,7 @@ def open_sample(*, project: Project) -> Sample:
 
 
 @transaction.atomic
-def fill_sample(*, sample: Sample, rubric: Rubric, size: int) -> Progress:
+def fill_sample(*, sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
     """Draws until there are `size` pairs or the pool runs out, and queues those that lack labels."""
     project = sample.project.locked()
     progress = sample_progress(sample, rubric, size)
@@ -44,7 +44,7 @@ def fill_sample(*, sample: Sample, rubric: Rubric, size: int) -> Progress:
     return progress
 
 
-def count_labels(progress: Progress) -> set[int]:
+def count_labels(progress: SampleProgress) -> set[int]:
     """Fixes the labels that a look uses, and returns the members who gave them."""
     labels = [label for row in progress.rows + progress.replaced for label in row.labels]
     CountedLabel.objects.bulk_create((CountedLabel(label=label) for label in labels), ignore_conflicts=True)

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from calibration.actions.freezes import suspend_freeze
 from calibration.models.freeze import Freeze
-from calibration.selectors.standing import freezes_resting_on
+from calibration.selectors.judge_status import freezes_resting_on
 from labelling.actions.queue import refresh_queue
 from labelling.models.member import Member
 

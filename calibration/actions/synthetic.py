@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync, sync_to_async
 from django.db import transaction
 from django.urls import reverse
 
-from calibration.asking.shared_budget import SharedBudget
+from calibration.asking.budgets import SharedBudget
 from calibration.judges.query_writer import INSTRUCTIONS, QueryPrompt
 from calibration.models.ledger import Ledger
 from calibration.selectors.endpoints import with_address

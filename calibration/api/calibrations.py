@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,9 +14,9 @@ from calibration.actions.thresholds import set_thresholds
 from calibration.api.lab import LimitsSerializer
 from calibration.models.calibration import Calibration, Verdict
 from calibration.models.gate_settings import thresholds_of
+from calibration.selectors.judge_status import status_of
 from calibration.selectors.judges import get_judge
 from calibration.selectors.look_agreement import agreements_at
-from calibration.selectors.standing import standing_of
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 
@@ -29,7 +29,8 @@ class CalibrationSerializer(serializers.ModelSerializer[Calibration]):
         fields = ["id", "judge", "verdict", "sentence", "attempt", "voided", "created_at"]
 
 
-class StandingSerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="Standing")
+class CalibrationStatusSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     judge = serializers.CharField()
     verdict = serializers.ChoiceField(Verdict.choices)
@@ -77,11 +78,13 @@ class CalibrationsView(LeadView, generics.ListAPIView[Calibration]):
 
 
 class CalibrationView(LeadView):
-    @extend_schema(summary="Where a calibration stands today", responses=StandingSerializer)
+    @extend_schema(summary="Where a calibration stands today", responses=CalibrationStatusSerializer)
     def get(self, request: Request, project: str, pk: int) -> Response:
-        standing = standing_of(get_object_or_404(self.project.calibrations, pk=pk))
-        pairs = agreements_at(standing.look) if standing.look else []
-        return Response(StandingSerializer({**standing.as_dict(), "pairs": list(map(asdict, pairs))}).data)
+        status = status_of(get_object_or_404(self.project.calibrations, pk=pk))
+        pairs = agreements_at(status.look) if status.look else []
+        return Response(
+            CalibrationStatusSerializer({**status.as_dict(), "pairs": list(map(asdict, pairs))}).data
+        )
 
 
 class ThresholdsView(LeadView):

@@ -2,15 +2,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from calibration.actions.judges import MOST_PROMPT_CHARS, create_judge
 from calibration.models.judge import Judge
+from calibration.selectors.judge_status import valid_freeze, why_not_frozen
 from calibration.selectors.judges import judge_or_404, newest_judges, versions_of
-from calibration.selectors.standing import valid_freeze, why_not_frozen
 from core.fields import max_length_of
 from labelling.api.base import LeadView, is_operator
 
@@ -24,7 +24,8 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
         read_only_fields = fields
 
 
-class JudgeStandingSerializer(serializers.Serializer[Any]):
+@extend_schema_serializer(component_name="JudgeStanding")
+class JudgeStatusSerializer(serializers.Serializer[Any]):
     judge = JudgeSerializer()
     freeze = serializers.IntegerField(allow_null=True)
     fingerprint = serializers.CharField(allow_null=True, help_text="The digest that the freeze holds.")
@@ -61,17 +62,17 @@ class JudgesView(LeadView, generics.ListAPIView[Judge]):
 
 
 class JudgeView(LeadView):
-    @extend_schema(summary="Read a judge, and whether it is frozen", responses=JudgeStandingSerializer)
+    @extend_schema(summary="Read a judge, and whether it is frozen", responses=JudgeStatusSerializer)
     def get(self, request: Request, project: str, judge: str) -> Response:
         newest = judge_or_404(self.project, judge)
         freeze = valid_freeze(newest)
-        standing = {
+        status = {
             "judge": newest,
             "freeze": freeze and freeze.pk,
             "fingerprint": freeze and freeze.fingerprint.digest,
             "why_not_frozen": "" if freeze else why_not_frozen(newest),
         }
-        return Response(JudgeStandingSerializer(standing).data)
+        return Response(JudgeStatusSerializer(status).data)
 
 
 @extend_schema(summary="List a judge's versions")

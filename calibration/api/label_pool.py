@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from calibration.actions.label_pool import start_labelling
 from calibration.models.reply import Reply
 from calibration.selectors.estimate import estimate_labelling
+from calibration.selectors.judge_status import valid_freeze
 from calibration.selectors.judges import judge_or_404
 from calibration.selectors.pool_labels import failed_replies
-from calibration.selectors.standing import valid_freeze
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS

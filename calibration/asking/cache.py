@@ -9,25 +9,30 @@ from django.db.models import QuerySet
 from calibration.judges.prompt import Graded
 from calibration.models.fingerprint import Fingerprint
 from calibration.models.reply import Reply
-from calibration.selectors.questions import BATCH, Item
+from calibration.selectors.questions import BATCH, PairQuestion
 from llm.replies import Answer
 
 
 def usable_replies(fingerprint: Fingerprint) -> QuerySet[Reply]:
-    """Not those behind withheld labels, which a job's next check must vouch for first."""
+    """The replies that may be used again. Those behind withheld labels must pass a drift check first."""
     live = fingerprint.replies.filter(fingerprint__forgotten=False)
     return live.exclude(watch__isnull=False, labels__isnull=False)
 
 
-def cached_replies(among: QuerySet[Reply], items: Sequence[Item]) -> dict[str, Reply]:
-    """By key. Where a text was asked twice, the first reply stands."""
+def cached_replies(replies: QuerySet[Reply], items: Sequence[PairQuestion]) -> dict[str, Reply]:
+    """Returns the replies to these questions, by key. Where a text was asked twice, the first counts."""
     keys = list({item.key for item in items})
-    found = [reply for n in range(0, len(keys), BATCH) for reply in among.filter(key__in=keys[n : n + BATCH])]
+    found = [
+        reply for n in range(0, len(keys), BATCH) for reply in replies.filter(key__in=keys[n : n + BATCH])
+    ]
     return {reply.key: reply for reply in sorted(found, key=lambda reply: -reply.pk)}
 
 
-def reply_row(item: Item, answer: Answer[Graded], watch: UUID | None) -> dict[str, Any]:
-    """With no watch to answer for it, a reply is kept as a record and never used again."""
+def reply_row(item: PairQuestion, answer: Answer[Graded], watch: UUID | None) -> dict[str, Any]:
+    """The columns of a new reply, marked as not yet checked for drift with `watch`, its session's id.
+
+    With no session, it is kept as a record and never used again.
+    """
     grade, reason = answer.value or (None, "")
     return {
         "pair_id": item.pair,
@@ -44,14 +49,16 @@ def reply_row(item: Item, answer: Answer[Graded], watch: UUID | None) -> dict[st
     }
 
 
-def new_reply(fingerprint: Fingerprint, item: Item, answer: Answer[Graded], watch: UUID | None) -> Reply:
+def new_reply(
+    fingerprint: Fingerprint, item: PairQuestion, answer: Answer[Graded], watch: UUID | None
+) -> Reply:
     return Reply(fingerprint=fingerprint, **reply_row(item, answer, watch))
 
 
 class ReplyCache:
     """A fingerprint's replies as a `Cache`. With `fresh` it reads none, and stores new ones as records."""
 
-    def __init__(self, fingerprint: Fingerprint, items: Mapping[str, Item], *, fresh: bool) -> None:
+    def __init__(self, fingerprint: Fingerprint, items: Mapping[str, PairQuestion], *, fresh: bool) -> None:
         self._fingerprint, self._items = fingerprint, items
         self._watch = None if fresh else uuid4()
         # The rows that were read or written, by the keys of `items`.

@@ -20,7 +20,7 @@ class Calibration(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
     fingerprint = models.ForeignKey("calibration.Fingerprint", models.CASCADE, related_name="calibrations")
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="calibrations")
-    # The k of rule 6. It is given at the first look: a judge that was never looked at has spent nothing.
+    # The k-th judge tried on a sample gets 1/k² of the risk. It is numbered at its first look, not before.
     attempt = models.PositiveIntegerField(null=True)
     # The fields of `calibration.stats.gate.Thresholds`, fixed at the first look.
     thresholds = models.JSONField()
@@ -29,7 +29,7 @@ class Calibration(models.Model):
     verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.MORE_LABELS)
     sentence = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
-    # Why its verdict has stopped standing, so that the same judge may be tried again.
+    # Why its verdict no longer holds, so that the same judge may be tried again.
     voided = models.TextField(blank=True)
 
     class Meta:

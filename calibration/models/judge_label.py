@@ -15,11 +15,12 @@ class JudgeLabelQuerySet(models.QuerySet["JudgeLabel"]):
         edited = Pair.objects.filter(document__in=Document.objects.filter(revision__gt=0))
         return self.filter(pair__in=edited).exclude(revision=models.F("pair__document__revision"))
 
-    def standing(self) -> "JudgeLabelQuerySet":
+    def released(self) -> "JudgeLabelQuerySet":
+        """Those that passed a drift check, under a freeze that isn't discredited."""
         return self.filter(released=True, freeze__discredited=False)
 
     def counting(self) -> "JudgeLabelQuerySet":
-        return self.standing().current()
+        return self.released().current()
 
 
 class JudgeLabel(models.Model):

@@ -18,9 +18,9 @@ from calibration.pages.budget_forms import LimitsForm
 from calibration.pages.looks_plot import plot_of_looks
 from calibration.selectors.due import due_calibrations
 from calibration.selectors.effort import calibration_effort
+from calibration.selectors.judge_status import latest_calibration, status_of
 from calibration.selectors.judges import get_judge, newest_judges
 from calibration.selectors.look_agreement import agreements_at
-from calibration.selectors.standing import latest_calibration, standing_of
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on, valid_or_bad_input
@@ -61,20 +61,20 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
 @lead_page
 def calibration_detail(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     calibration = get_object_or_404(project.calibrations, pk=pk)
-    standing, rubric = standing_of(calibration), calibration.fingerprint.rubric
-    if request.htmx and not (standing.progress and standing.progress.waiting):
+    status, rubric = status_of(calibration), calibration.fingerprint.rubric
+    if request.htmx and not (status.progress and status.progress.waiting):
         return HttpResponseClientRefresh()
     context: dict[str, Any] = {
         "calibration": calibration,
-        "standing": standing,
-        "effort": None if standing.look else calibration_effort(project),
+        "status": status,
+        "effort": None if status.look else calibration_effort(project),
     }
     if request.htmx:
         return render(request, "calibration/_next.html", context)
     context |= {
         "judge": calibration.fingerprint.judge,
         "limits": LimitsForm(),
-        "agreements": agreements_at(standing.look) if standing.look else [],
+        "agreements": agreements_at(status.look) if status.look else [],
         "grade_names": rubric.grade_names,
         "plot": plot_of_looks(
             list(calibration.looks.values_list("decision", flat=True)), calibration.thresholds["margin"]

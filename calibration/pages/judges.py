@@ -5,8 +5,8 @@ from django.urls import path
 from calibration.pages.budget_forms import LimitsForm
 from calibration.selectors.effort import calibration_effort
 from calibration.selectors.judge_list import listed_judges
+from calibration.selectors.judge_status import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
 from calibration.selectors.judges import judge_or_404, versions_of
-from calibration.selectors.standing import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 

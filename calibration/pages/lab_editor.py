@@ -16,10 +16,10 @@ from calibration.models.judge import Judge
 from calibration.pages.judge_form import ModelForm
 from calibration.pages.lab import render_lab
 from calibration.selectors.examples import find_pair, suggested_examples
+from calibration.selectors.judge_status import valid_freeze
 from calibration.selectors.judges import judge_or_404
 from calibration.selectors.lab_pairs import pairs_for_lab
 from calibration.selectors.questions import messages_for
-from calibration.selectors.standing import valid_freeze
 from calibration.selectors.tryouts import load_lab
 from core.errors import BadInput, Failure
 from labelling.access import ProjectRequest, lead_page

@@ -6,9 +6,9 @@ from django.urls import path
 from calibration.actions.label_pool import start_labelling
 from calibration.pages.budget_forms import BudgetForm
 from calibration.selectors.estimate import estimate_labelling
+from calibration.selectors.judge_status import require_freeze, valid_freeze
 from calibration.selectors.judges import judge_or_404
 from calibration.selectors.pool_labels import failed_replies, job_key, withheld_labels
-from calibration.selectors.standing import require_freeze, valid_freeze
 from core.errors import Refused
 from jobs.models import ACTIVE, Job
 from labelling.access import ProjectRequest, lead_page

@@ -5,7 +5,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from calibration.actions.set_aside import bring_back, set_aside
-from calibration.selectors.standing import freezes_resting_on
+from calibration.selectors.judge_status import freezes_resting_on
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from calibration.asking.leftovers import ASKED_AGAIN
-from calibration.asking.schedule import checks_for
+from calibration.asking.unchecked_replies import ASKED_AGAIN
 from calibration.judges.prompt import GradingPrompt
 from calibration.models.judge import Judge
 from calibration.models.reply import Reply
+from calibration.selectors.judge_status import valid_freeze
 from calibration.selectors.judges import known_parts
 from calibration.selectors.pool_labels import labels_in_force, withheld_labels
-from calibration.selectors.questions import items_of
-from calibration.selectors.standing import valid_freeze
-from calibration.stats.drift import CANARIES
+from calibration.selectors.questions import pair_questions
+from calibration.stats.drift import CANARIES, checks_for
 from labelling.models.pair import DRAWS
 from llm.estimate import UsageEstimate, guess_tokens
 
@@ -86,6 +85,6 @@ def _usual_prompt_tokens(judge: Judge) -> float:
     pool = judge.project.pairs.pooled()
     parts = known_parts(judge, judge.project, judge.project.rubric)
     spread = pool.filter(draw__lt=DRAWS // max(judge.project.pool_size // LOOKED_AT, 1))
-    items = items_of(judge, parts, list(spread.values_list("pk", flat=True)[:LOOKED_AT]))
+    items = pair_questions(judge, parts, list(spread.values_list("pk", flat=True)[:LOOKED_AT]))
     prompt = GradingPrompt(parts)
     return fmean([guess_tokens(prompt.messages(item.question)) for item in items] or [0])

@@ -11,15 +11,15 @@ TONES = {"Frozen": "good", Verdict.FAIL.label: "bad", Verdict.SUSPENDED.label: "
 
 class ListedJudge(NamedTuple):
     judge: Judge
-    standing: str
+    status: str
 
     @property
     def tone(self) -> str:
-        return TONES.get(self.standing, "warn")
+        return TONES.get(self.status, "warn")
 
 
 def listed_judges(project: Project) -> list[ListedJudge]:
-    """Each judge's newest version and its standing in a word, in a fixed number of queries."""
+    """Each judge's newest version and its status in a word, in a fixed number of queries."""
     rubric = project.rubric
     calibrations = project.calibrations.order_by("pk").values(
         "fingerprint__judge", "fingerprint__parts", "verdict", "voided", "freeze__suspended_at"
@@ -27,7 +27,7 @@ def listed_judges(project: Project) -> list[ListedJudge]:
     last = {calibration["fingerprint__judge"]: calibration for calibration in calibrations}
     due = {calibration.fingerprint.judge_id for calibration in due_calibrations([project])}
 
-    def standing(judge: Judge) -> str:
+    def status(judge: Judge) -> str:
         if (calibration := last.get(judge.pk)) is None:
             return "Not calibrated"
         if calibration["freeze__suspended_at"]:
@@ -42,4 +42,4 @@ def listed_judges(project: Project) -> list[ListedJudge]:
             "Frozen" if calibration["verdict"] == Verdict.PASS else str(Verdict(calibration["verdict"]).label)
         )
 
-    return [ListedJudge(judge, standing(judge)) for judge in newest_judges(project)]
+    return [ListedJudge(judge, status(judge)) for judge in newest_judges(project)]

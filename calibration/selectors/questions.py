@@ -15,7 +15,9 @@ from labelling.models.pair import Pair
 BATCH = 500
 
 
-class Item(NamedTuple):
+class PairQuestion(NamedTuple):
+    """A question for the judge, with its cache key and the pair that it is about."""
+
     question: Question
     key: str
     # None for an altered document, which is no stored pair.
@@ -23,8 +25,8 @@ class Item(NamedTuple):
     revision: int = 0
 
 
-def items_of(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[Item]:
-    """In the order given."""
+def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[PairQuestion]:
+    """Builds the question for each pair, in the order given."""
     chosen = [{"name": name, "kind": "text"} for name in parts["rendering"]["fields"]]
     found = {}
     for start in range(0, len(pair_ids), BATCH):
@@ -32,7 +34,7 @@ def items_of(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) ->
         for pk, revision, body, query, description, narrative, recorded in rows:
             fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
             question = Question(query, fields, description, narrative, recorded)
-            found[pk] = Item(question, question.key, pk, revision)
+            found[pk] = PairQuestion(question, question.key, pk, revision)
     return [found[pk] for pk in pair_ids if pk in found]
 
 
@@ -58,7 +60,7 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
 
 def question_for(judge: Judge, pair: Pair) -> Question:
     parts = known_parts(judge, judge.project, judge.project.rubric)
-    return items_of(judge, parts, [pair.pk])[0].question
+    return pair_questions(judge, parts, [pair.pk])[0].question
 
 
 def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-"""What people have said of a sample so far, as the gate counts it (rule 5)."""
+"""What people have said of a sample so far, as the gate counts it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Progress:
+class SampleProgress:
     """The first `size` pairs of a sample that people could grade, or as many as are drawn."""
 
     size: int
@@ -79,7 +79,7 @@ def sealed_sample(project: Project) -> Sample | None:
     return project.samples.filter(unsealed_at=None, after_round=0).first()
 
 
-def sample_progress(sample: Sample, rubric: Rubric, size: int) -> Progress:
+def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
     members = sample.project.members
     trusted = members.filter(set_aside_at=None).exclude(pk__in=failing_member_ids(sample.project))
     answers = _answers(sample, rubric, set(trusted.values_list("pk", flat=True)))
@@ -93,7 +93,7 @@ def sample_progress(sample: Sample, rubric: Rubric, size: int) -> Progress:
     available = trusted.filter(user__isnull=False, removed_at=None).values_list("pk", flat=True)
     undrawn = size - len(rows)
     supply = drawable_pairs(sample)[:undrawn].count() if undrawn else 0
-    return Progress(size, rows, replaced, set(available), undrawn - supply)
+    return SampleProgress(size, rows, replaced, set(available), undrawn - supply)
 
 
 def drawable_pairs(sample: Sample) -> QuerySet[Pair]:

@@ -9,7 +9,7 @@ from calibration.models.judge import Judge
 from calibration.models.reply import Reply
 from calibration.selectors.judges import changed_parts, known_parts, versions_of
 from calibration.selectors.lab_pairs import LabPair, lab_pairs
-from calibration.selectors.questions import Item, items_of
+from calibration.selectors.questions import PairQuestion, pair_questions
 from core.errors import BadInput, Refused
 from labelling.models.rubric import Rubric
 from labelling.selectors.scale import same_scale_rubrics
@@ -30,7 +30,7 @@ class Judged:
 
     @property
     def gap(self) -> float | None:
-        """None without a grade from people. No answer is further off than any grade (rule 7)."""
+        """How far the judge is from people's grade, or None without one. No answer is the furthest off."""
         if self.pair.people_grade is None:
             return None
         return float("inf") if self.lean is None else abs(self.lean)
@@ -95,7 +95,7 @@ def load_lab(judge: Judge, *, sample: bool = False, versions: Collection[int | N
     shown = {*versions_of(project, judge.name)[:VERSIONS_SHOWN], *(get_version(judge, n) for n in versions)}
     same_scale = Fingerprint.objects.filter(judge__in=shown, rubric__in=same_scale_rubrics(project))
     fingerprints = list(same_scale.order_by("-pk"))
-    questions: dict[object, list[Item]] = {}
+    questions: dict[object, list[PairQuestion]] = {}
 
     def tryout_of(version: Judge) -> Tryout:
         examples = example_ids(version)
@@ -106,7 +106,7 @@ def load_lab(judge: Judge, *, sample: bool = False, versions: Collection[int | N
                 version.backend.has_recorded_grades and version.pk,
             )
             if alike not in questions:
-                questions[alike] = items_of(version, fingerprint.parts, [pair.pk for pair in pairs])
+                questions[alike] = pair_questions(version, fingerprint.parts, [pair.pk for pair in pairs])
             replies = cached_replies(fingerprint.replies.defer("raw"), questions[alike])
             judged = {
                 item.pair: Judged(wanted[item.pair], replies[item.key])

@@ -10,6 +10,11 @@ BASELINE_REPEATS = 3
 MAX_ROUNDS = 3
 RISK_OF_A_JOB = 0.01
 DOUBT = 0.05
+# How many labels a worker stores between checks, besides those at its start and its end.
+FIRST_GAP = 2000
+LONGEST_GAP = 16_000
+# Room for a closing check that needs more retries than the opening one did.
+CLOSING_MARGIN = 1.2
 
 Reading = Literal["steady", "ask_again", "drifted"]
 
@@ -42,3 +47,16 @@ def _fisher_exact(baseline: Tally, check: Tally) -> float:
         for here in range(check.changed, changed + 1)
     )
     return ways / comb(baseline.asked + check.asked, changed)
+
+
+def gap_after(checks: int) -> int:
+    """Labels until the next check. Gaps double, so that checks are early at first and cheap in the end."""
+    return min(FIRST_GAP << min(checks, 10), LONGEST_GAP)
+
+
+def checks_for(labels: int) -> int:
+    """How many checks a job of so many labels makes."""
+    checks = 0
+    while (labels := labels - gap_after(checks)) > 0:
+        checks += 1
+    return checks + 2

@@ -10,7 +10,7 @@ from core.errors import BadInput
 from evaluation.actions.evaluate_files import read_systems
 from evaluation.pairwise.backends import parse_pairwise_spec
 from evaluation.pairwise.cache import FileCache
-from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, meet, who_meets
+from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, pair_up_lists, systems_to_compare
 from evaluation.pairwise.plan import Plan
 from labelling.display import shown_fields
 from labelling.formats.documents import read_documents
@@ -24,7 +24,7 @@ def plan_from_files(
     queries: Path,
     documents: Path,
     judge: str,
-    meetings: Sequence[str] = (),
+    system_pairs: Sequence[str] = (),
     k: int = USUAL_K,
     swap: bool = True,
     cache: Path | None = None,
@@ -34,7 +34,7 @@ def plan_from_files(
     if backend.names_endpoint:
         raise BadInput("endpoint=NAME needs a project. On files, give base_url=URL.")
     tops = read_systems(runs, lambda run: run.filter(pl.col("rank") <= k), reading)
-    twos = who_meets(list(tops), meetings)
+    twos = systems_to_compare(list(tops), system_pairs)
     rankings = {
         name: dict(tops[name].group_by("query").agg(pl.col("document").sort_by("rank")).iter_rows())
         for name in {name for two in twos for name in two}
@@ -46,4 +46,6 @@ def plan_from_files(
         key: Result(key, shown_fields((), orjson.loads(body)))
         for key, body in bodies.filter(pl.col("document").is_in(documents_in(rankings))).iter_rows()
     }
-    return Plan(backend, [meet(two, rankings, asked, results) for two in twos], k, swap, FileCache(cache))
+    return Plan(
+        backend, [pair_up_lists(two, rankings, asked, results) for two in twos], k, swap, FileCache(cache)
+    )

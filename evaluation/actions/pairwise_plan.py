@@ -13,7 +13,7 @@ from evaluation.models.pairwise_reply import PairwiseReply
 from evaluation.pairwise.backends import PairwiseBackend, parse_pairwise_spec
 from evaluation.pairwise.estimate import PairwiseEstimate, estimate_pairwise
 from evaluation.pairwise.judge import PairwiseVerdict
-from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, meet
+from evaluation.pairwise.lists import USUAL_K, Query, Result, documents_in, pair_up_lists
 from evaluation.pairwise.plan import Plan
 from evaluation.selectors.collection import failed_queries
 from evaluation.selectors.evaluations import named_runs
@@ -56,7 +56,7 @@ def choose_judge(text: str, *, operator: bool) -> PairwiseBackend:
     return judge
 
 
-def runs_that_meet(project: Project, twos: Sequence[Sequence[str]]) -> dict[str, Run]:
+def runs_to_compare(project: Project, twos: Sequence[Sequence[str]]) -> dict[str, Run]:
     if any(a == b for a, b in twos):
         raise BadInput("Choose two different systems.")
     return {run.name: run for run in named_runs(project, [name for two in twos for name in two])}
@@ -74,7 +74,7 @@ def plan_in_project(
 ) -> Plan:
     """`only` names the queries to compare, where that is not all."""
     keys = None if only is None else long_list(pl.Series(only, dtype=pl.String))
-    chosen, runs = choose_judge(judge, operator=operator), runs_that_meet(project, twos)
+    backend, runs = choose_judge(judge, operator=operator), runs_to_compare(project, twos)
     rankings = {}
     for name, run in runs.items():
         rows = run.rankings.filter(query__in=keys) if keys else run.rankings.all()
@@ -90,10 +90,11 @@ def plan_in_project(
     results = {
         d.key: Result(d.key, shown_fields(project.shown_fields, d.fields)) for d in documents.iterator()
     }
-    meetings = [
-        meet((a, b), rankings, queries, results, set(failed_queries([runs[a], runs[b]]))) for a, b in twos
+    system_pairs = [
+        pair_up_lists((a, b), rankings, queries, results, set(failed_queries([runs[a], runs[b]])))
+        for a, b in twos
     ]
-    return Plan(chosen, meetings, k, swap, ProjectCache(project))
+    return Plan(backend, system_pairs, k, swap, ProjectCache(project))
 
 
 def estimate_in_project(
@@ -101,7 +102,7 @@ def estimate_in_project(
 ) -> PairwiseEstimate:
     """Of many queries it reads a random few. `choices` are those of `plan_in_project`."""
     keys = set(project.queries.values_list("key", flat=True))
-    for run in runs_that_meet(project, twos).values():
+    for run in runs_to_compare(project, twos).values():
         keys.update(run.rankings.values_list("query", flat=True))
     read = Random(0).sample(sorted(keys), min(len(keys), ESTIMATED_FROM))
     estimate = estimate_pairwise(plan_in_project(project=project, twos=twos, only=read, **choices))

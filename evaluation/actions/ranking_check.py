@@ -7,8 +7,8 @@ from django.db import transaction
 from calibration.actions.freezes import record_check, suspend_freeze
 from calibration.models.freeze import Freeze
 from calibration.models.judge_label import JudgeLabel
+from calibration.selectors.judge_status import valid_freeze, why_not_frozen
 from calibration.selectors.judges import get_judge
-from calibration.selectors.standing import valid_freeze, why_not_frozen
 from core.errors import BadInput, Refused
 from evaluation.actions.holes import queue_pairs
 from evaluation.models.ranking_check import RankingCheck

@@ -5,8 +5,8 @@ from typing import Any
 import orjson
 from django.db import transaction
 
-from calibration.asking.job_budget import JobBudget
-from evaluation.actions.pairwise_plan import choose_judge, plan_in_project, runs_that_meet
+from calibration.asking.budgets import JobBudget
+from evaluation.actions.pairwise_plan import choose_judge, plan_in_project, runs_to_compare
 from evaluation.models.evaluation import Evaluation
 from evaluation.models.side_by_side import Matchup, SideBySide
 from evaluation.pairwise.lists import Lists
@@ -25,12 +25,12 @@ def save_side_by_side(
 ) -> list[SideBySide]:
     """`pairwise` is what carrying out the plan gave."""
     judging, saved = {key: value for key, value in pairwise.items() if key != "comparisons"}, []
-    for meeting, comparison in zip(plan.meetings, pairwise["comparisons"], strict=True):
+    for systems, comparison in zip(plan.system_pairs, pairwise["comparisons"], strict=True):
         figures = dict(comparison)
         verdicts = figures.pop("verdicts")
         result = SideBySide(project=project, evaluation=evaluation, judging=judging, figures=figures)
-        result.a, result.b, result.sentence = meeting.a, meeting.b, figures["sentence"]
-        matchups = [_matchup(result, *each) for each in zip(meeting.lists, verdicts, strict=True)]
+        result.a, result.b, result.sentence = systems.a, systems.b, figures["sentence"]
+        matchups = [_matchup(result, *each) for each in zip(systems.lists, verdicts, strict=True)]
         with transaction.atomic():
             result.save()
             Matchup.objects.bulk_create(matchups, batch_size=500)
@@ -53,7 +53,7 @@ def start_side_by_side(*, project: Project, limits: Mapping[str, Any], **choices
     """`choices` are those of `plan_in_project`, for two systems, and `limits` those of `Budget`."""
     judge, budget = choose_judge(choices["judge"], operator=choices["operator"]), Budget(**limits)
     judge.require_price(budget)
-    a, b = runs_that_meet(project, choices["twos"]).values()
+    a, b = runs_to_compare(project, choices["twos"]).values()
     return start_job(
         task=judge_side_by_side,
         scope=project.slug,

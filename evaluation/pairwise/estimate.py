@@ -37,12 +37,12 @@ class PairwiseEstimate(UsageEstimate):
 
 
 def estimate_pairwise(plan: Plan) -> PairwiseEstimate:
-    lists = [lists for meeting in plan.meetings for lists in meeting.lists]
+    lists = [lists for systems in plan.system_pairs for lists in systems.lists]
     sent, price = plan.judge.input_tokens(list(plan.batch.unasked.values())), plan.judge.price
     return PairwiseEstimate(
         queries=len(lists),
         equal=sum(each.equal for each in lists),
-        skipped=sum(len(queries) for meeting in plan.meetings for queries in meeting.skipped.values()),
+        skipped=sum(len(queries) for systems in plan.system_pairs for queries in systems.skipped.values()),
         cached=len(plan.batch.cached),
         calls=len(sent) or len(plan.batch.unasked),
         input_tokens=sum(sent),

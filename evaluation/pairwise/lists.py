@@ -30,7 +30,7 @@ class Result:
 
     @property
     def text(self) -> str:
-        """The title comes first, so that it outlasts a cut."""
+        """The result's words. The title comes first, so that it outlasts a cut."""
         ordered = sorted(self.fields, key=lambda shown: shown.kind != "title")
         return "\n".join(shown.value for shown in ordered if shown.is_words)
 
@@ -50,8 +50,8 @@ class Lists:
 
 
 @dataclass
-class Meeting:
-    """All that system `a` and system `b` are compared on."""
+class SystemPair:
+    """Two systems to compare, with their lists for each query and the queries that were skipped."""
 
     a: str
     b: str
@@ -59,34 +59,35 @@ class Meeting:
     skipped: dict[str, list[str]] = field(default_factory=lambda: {reason: [] for reason in SKIPPED})
 
 
-def meet(
+def pair_up_lists(
     two: tuple[str, str],
     rankings: Mapping[str, Rankings],
     queries: Mapping[str, Query],
     results: Mapping[str, Result],
     failed: Collection[str] = (),
-) -> Meeting:
-    meeting, sides = Meeting(*two), [rankings[name] for name in two]
+) -> SystemPair:
+    """Puts two systems' lists together, query by query."""
+    systems, sides = SystemPair(*two), [rankings[name] for name in two]
     for key in sorted({*queries, *sides[0], *sides[1]}):
         a, b = ([results.get(document, Result(document)) for document in side.get(key, ())] for side in sides)
         lists = Lists(key, queries.get(key, Query("")), a, b)
         if key in failed:
-            meeting.skipped["engine_failed"].append(key)
+            systems.skipped["engine_failed"].append(key)
         elif not a and not b:
-            meeting.skipped["empty"].append(key)
+            systems.skipped["empty"].append(key)
         elif lists.query.text and (lists.equal or all(result.fields for result in a + b)):
-            meeting.lists.append(lists)
+            systems.lists.append(lists)
         else:
-            meeting.skipped["not_loaded"].append(key)
-    return meeting
+            systems.skipped["not_loaded"].append(key)
+    return systems
 
 
 def documents_in(rankings: Mapping[str, Rankings]) -> list[str]:
     return list({document for run in rankings.values() for ranking in run.values() for document in ranking})
 
 
-def who_meets(systems: Sequence[str], written: Sequence[str]) -> list[tuple[str, str]]:
-    """Each of `written` is A:B. With none, each system meets the first, the baseline."""
+def systems_to_compare(systems: Sequence[str], written: Sequence[str]) -> list[tuple[str, str]]:
+    """Reads which systems to compare, each two written as A:B. With none, each is compared with the first."""
     if len(systems) < 2:
         raise BadInput("Side by side takes at least two systems.")
     twos = []
@@ -99,5 +100,5 @@ def who_meets(systems: Sequence[str], written: Sequence[str]) -> list[tuple[str,
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
-    """A system's name may hold a colon."""
+    """Every way to cut a text at a colon, since a system's name may hold one."""
     return ((text[:place], text[place + 1 :]) for place, char in enumerate(text) if char == ":")

@@ -10,7 +10,7 @@ from typing import Any
 from core.errors import Failure
 from evaluation.pairwise.backends import CONCURRENCY, PairwiseBackend
 from evaluation.pairwise.judge import PairwiseVerdict, one_line
-from evaluation.pairwise.lists import Lists, Meeting
+from evaluation.pairwise.lists import Lists, SystemPair
 from evaluation.pairwise.prompt import OrderedLists
 from evaluation.pairwise.verdicts import Reply, tally, verdict_on
 from llm.budget import Budget
@@ -25,7 +25,7 @@ class Plan:
     """A side-by-side comparison that is ready to estimate or to run."""
 
     judge: PairwiseBackend
-    meetings: Sequence[Meeting]
+    system_pairs: Sequence[SystemPair]
     k: int
     swap: bool
     cache: Cache[PairwiseVerdict]
@@ -38,7 +38,7 @@ class Plan:
     @cached_property
     def batch(self) -> Batch[OrderedLists, PairwiseVerdict]:
         """The questions for the judge, shuffled by query so that what a budget pays for is a fair sample."""
-        every = [lists for meeting in self.meetings for lists in meeting.lists]
+        every = [lists for systems in self.system_pairs for lists in systems.lists]
         every.sort(key=lambda lists: sha256(lists.key.encode()).digest())
         ordered = (question for lists in every for question in self.orders(lists))
         return Batch({self.judge.cache_key(question): question for question in ordered}, self.cache)
@@ -73,17 +73,17 @@ class Plan:
                 "tokens": int(budget.spent.tokens),
                 "cost": budget.spent.cost if self.judge.price else None,
             },
-            "comparisons": [self._comparison(meeting, replies) for meeting in self.meetings],
+            "comparisons": [self._comparison(systems, replies) for systems in self.system_pairs],
         }
 
-    def _comparison(self, meeting: Meeting, replies: dict[str, Reply]) -> dict[str, Any]:
+    def _comparison(self, systems: SystemPair, replies: dict[str, Reply]) -> dict[str, Any]:
         def reply_to(question: OrderedLists) -> Reply | None:
             # A judge that can't be loaded has no keys.
             return replies.get(self.judge.cache_key(question)) if replies else None
 
-        verdicts = [verdict_on(lists, list(map(reply_to, self.orders(lists)))) for lists in meeting.lists]
+        verdicts = [verdict_on(lists, list(map(reply_to, self.orders(lists)))) for lists in systems.lists]
         statuses = Counter(verdict["status"] for verdict in verdicts)
-        a, b = meeting.a, meeting.b
+        a, b = systems.a, systems.b
         figures = tally((verdict["winner"] for verdict in verdicts), a, b, "The judge")
         if verdicts and statuses["equal"] == len(verdicts):
             figures["sentence"] = f"{a} and {b} have the same top {self.k} for every query that was compared."
@@ -95,7 +95,7 @@ class Plan:
             **figures,
             **{status: statuses[status] for status in ("equal", "inconsistent", "failed", "not_asked")},
             "first_failure": next((v["reason"] for v in verdicts if v["status"] == "failed"), ""),
-            "skipped": meeting.skipped,
+            "skipped": systems.skipped,
             "people": None,
             "verdicts": verdicts,
         }

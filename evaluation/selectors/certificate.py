@@ -11,8 +11,8 @@ from django.utils import timezone
 from calibration.models.calibration import Look
 from calibration.models.freeze import Freeze
 from calibration.models.sample import Sample
+from calibration.selectors.judge_status import why_not_frozen
 from calibration.selectors.judges import get_judge
-from calibration.selectors.standing import why_not_frozen
 from calibration.stats.rules import graded_pairs
 from core.errors import BadInput, Refused
 from labelling.models.project import Project

@@ -52,4 +52,4 @@ def _judge_labels(project: Project, **only: int) -> pl.DataFrame:
     key = {"pair": ("pair", pl.Int64), "freeze": ("freeze", pl.Int64)}
     # First, so that a stale label that is replaced meanwhile can't slip through.
     stale = frame_of(labels.stale(), **key)
-    return frame_of(labels.standing(), **key, grade=("grade", pl.Int8)).join(stale, on=list(key), how="anti")
+    return frame_of(labels.released(), **key, grade=("grade", pl.Int8)).join(stale, on=list(key), how="anti")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from core.cli.paths import FILE
-from evaluation.pairwise.lists import DEEPEST_K, USUAL_K, who_meets
+from evaluation.pairwise.lists import DEEPEST_K, USUAL_K, systems_to_compare
 from labelling.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ OPTIONS = (
 @dataclass(frozen=True)
 class Pairwise:
     judge: str
-    meetings: Sequence[str]
+    system_pairs: Sequence[str]
     k: int
     swap: bool
     cache: Path | None
@@ -60,7 +60,7 @@ class Pairwise:
         from evaluation.actions.pairwise_plan import plan_in_project
         from evaluation.selectors.evaluations import named_runs
 
-        twos = who_meets([run.name for run in named_runs(project, systems)], self.meetings)
+        twos = systems_to_compare([run.name for run in named_runs(project, systems)], self.system_pairs)
         return plan_in_project(
             project=project, twos=twos, judge=self.judge, operator=True, k=self.k, swap=self.swap
         )

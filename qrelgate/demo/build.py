@@ -15,7 +15,7 @@ from calibration.actions.load import load_files
 from calibration.actions.practice import queue_practice_set, try_judge
 from calibration.actions.probes import probe_judge
 from calibration.models.judge import Judge
-from calibration.selectors.standing import Standing
+from calibration.selectors.judge_status import JudgeStatus
 from evaluation.actions.evaluate import evaluate_project
 from jobs.actions import start_job
 from jobs.models import Job
@@ -76,9 +76,9 @@ def fill_demo(*, project: Project, on_step: Callable[[str], object]) -> list[str
         if not judge.backend.has_recorded_grades:
             probe_judge(judge=judge)
         on_step(f"Simulated annotators are checking {judge.name}")
-        standing = _calibrate(judge, shop)
-        lines.append(f"{judge.name}: {standing.verdict}. {standing.sentence}")
-        if standing.freeze:
+        status = _calibrate(judge, shop)
+        lines.append(f"{judge.name}: {status.verdict}. {status.sentence}")
+        if status.freeze:
             on_step(f"{judge.name} is labelling the pool")
             lines.append(run_job(start_labelling(judge=judge, background=False)).result["summary"])
     on_step("Comparing the systems")
@@ -118,11 +118,11 @@ def _load(project: Project, shop: Shop, folder: Path) -> list[Judge]:
     ]
 
 
-def _calibrate(judge: Judge, shop: Shop) -> Standing:
-    standing = run_calibration(judge=judge)
-    while standing.progress and standing.progress.waiting and _label_queue(judge.project, shop):
-        standing = run_calibration(judge=judge)
-    return standing
+def _calibrate(judge: Judge, shop: Shop) -> JudgeStatus:
+    status = run_calibration(judge=judge)
+    while status.progress and status.progress.waiting and _label_queue(judge.project, shop):
+        status = run_calibration(judge=judge)
+    return status
 
 
 def _label_queue(project: Project, shop: Shop) -> int:

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from calibration.models.calibration import Verdict
 from calibration.selectors.effort import calibration_effort
-from calibration.selectors.standing import Standing, standing_of
+from calibration.selectors.judge_status import JudgeStatus, status_of
 from core.wording import counted
 from qrelgate.overview.position import Position
 from qrelgate.overview.steps import Stage
@@ -49,8 +49,8 @@ def advise(at: Position) -> Advice:
         return Advice(Stage.POOL, why, [_offer(at, "Pool again", "data")])
     if at.labelled:
         return _use_the_labels(at)
-    standing = standing_of(at.due) if at.due else at.standing
-    return _go_on_calibrating(at, standing) if standing else _start_labelling(at)
+    status = status_of(at.due) if at.due else at.status
+    return _go_on_calibrating(at, status) if status else _start_labelling(at)
 
 
 def _offer(at: Position, label: str, page: str, *arguments: object, is_post: bool = False) -> Offer:
@@ -81,11 +81,11 @@ def _start_labelling(at: Position) -> Advice:
     return Advice(Stage.JUDGE, f"{why} {effort}", [_offer(at, "Add a judge", "judge-new"), queue, rubric])
 
 
-def _go_on_calibrating(at: Position, standing: Standing) -> Advice:
-    judge, progress = standing.calibration.fingerprint.judge, standing.progress
-    why = f"{judge}: {standing.sentence} {standing.advice}"
-    see = _offer(at, "See the calibration", "calibration", standing.calibration.pk)
-    if standing.verdict == Verdict.PASS:
+def _go_on_calibrating(at: Position, status: JudgeStatus) -> Advice:
+    judge, progress = status.calibration.fingerprint.judge, status.progress
+    why = f"{judge}: {status.sentence} {status.advice}"
+    see = _offer(at, "See the calibration", "calibration", status.calibration.pk)
+    if status.verdict == Verdict.PASS:
         left = counted(at.project.pool_size - at.judged, "pair")
         why = f"{judge} agrees with people well enough, and is frozen. It has {left} to label."
         other = _offer(at, "Compare the systems", "evaluations") if at.judged else see
@@ -95,11 +95,11 @@ def _go_on_calibrating(at: Position, standing: Standing) -> Advice:
     if progress and (progress.needs_another_person or progress.waiting):
         return _get_labels(at, why, needs_company=progress.needs_another_person)
     queue = _offer(at, "Have people label the pool", "queue")
-    if progress and progress.pool_lacks and not standing.is_due:
+    if progress and progress.pool_lacks and not status.is_due:
         return Advice(Stage.CALIBRATE, why, [_offer(at, "Enlarge the pool", "data"), queue])
-    if standing.verdict == Verdict.FAIL and not at.is_tried(at.judges[0]):
+    if status.verdict == Verdict.FAIL and not at.is_tried(at.judges[0]):
         return _start_labelling(at)
-    if standing.verdict in (Verdict.FAIL, Verdict.PEOPLE_DISAGREE):
+    if status.verdict in (Verdict.FAIL, Verdict.PEOPLE_DISAGREE):
         return Advice(Stage.CALIBRATE, why, [see, queue])
     again = _offer(at, "Calibrate again", "calibrate", judge.name, is_post=True)
     return Advice(Stage.CALIBRATE, why, [again, see])

@@ -4,8 +4,8 @@ from django.db.models import Exists, OuterRef
 
 from calibration.models.calibration import Verdict
 from calibration.selectors.due import due_calibrations
+from calibration.selectors.judge_status import JudgeStatus, status_of
 from calibration.selectors.pool_labels import job_key, labels_in_force, withheld_labels
-from calibration.selectors.standing import Standing, standing_of
 from jobs.models import ACTIVE, Job
 from labelling.models.label import Label
 from labelling.models.pair import Pair
@@ -26,10 +26,10 @@ class Position:
         self.people = project.members.filter(removed_at=None, set_aside_at=None).count()
         self.labels_missing = max((part.labels_missing for part in queue_progress(project)), default=0)
         self.judges = list(dict.fromkeys(project.judges.order_by("-pk").values_list("name", flat=True)))
-        self.standing = self._furthest_standing()
+        self.status = self._furthest_status()
         self.due = next(iter(due_calibrations([project])), None)
-        self.frozen = self.standing is not None and self.standing.verdict == Verdict.PASS
-        self.freeze = self.standing.freeze if self.standing else None
+        self.frozen = self.status is not None and self.status.verdict == Verdict.PASS
+        self.freeze = self.status.freeze if self.status else None
         self.judged = (
             labels_in_force(self.freeze) - withheld_labels(self.freeze).count()
             if self.freeze and not self.freeze.discredited
@@ -51,16 +51,16 @@ class Position:
     def is_tried(self, judge: str) -> bool:
         return self.project.calibrations.filter(fingerprint__judge__name=judge).exists()
 
-    def _furthest_standing(self) -> Standing | None:
+    def _furthest_status(self) -> JudgeStatus | None:
         """The newest calibration, unless an older freeze still stands or has been suspended since."""
         newest_first = self.project.calibrations.order_by("-pk")
         frozen = newest_first.filter(freeze__isnull=False, freeze__suspended_at=None).first()
-        if frozen and (standing := standing_of(frozen)).verdict != Verdict.OUT_OF_DATE:
-            return standing
+        if frozen and (status := status_of(frozen)).verdict != Verdict.OUT_OF_DATE:
+            return status
         newest = newest_first.first()
         if newest is None:
             return None
-        return standing_of(newest_first.filter(freeze__suspended_at__gt=newest.created_at).first() or newest)
+        return status_of(newest_first.filter(freeze__suspended_at__gt=newest.created_at).first() or newest)
 
     def _labelled_by_people(self) -> bool:
         if not 0 < self.project.pool_size <= self.held.labels:

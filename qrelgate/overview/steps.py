@@ -29,7 +29,7 @@ class Step:
 
 def steps(at: Position) -> list[Step]:
     """A project with no judge isn't shown a judge's steps."""
-    size, rubric, standing = at.project.pool_size, at.rubric, at.standing
+    size, rubric, status = at.project.pool_size, at.rubric, at.status
     loaded = [
         counted(at.held.documents, "document"),
         counted(at.runs, "run"),
@@ -52,7 +52,7 @@ def steps(at: Position) -> list[Step]:
             "queue",
             at.frozen
             or at.labelled
-            or bool(standing and (standing.is_due or (standing.look and not standing.progress))),
+            or bool(status and (status.is_due or (status.look and not status.progress))),
             counted(at.held.labels, "label") + wanted,
         ),
         *(_judge_steps(at) if at.judges else []),
@@ -62,8 +62,8 @@ def steps(at: Position) -> list[Step]:
 
 
 def _judge_steps(at: Position) -> list[Step]:
-    standing = at.standing
-    verdict = standing and f"{standing.calibration.fingerprint.judge}: {standing.label.lower()}"
+    status = at.status
+    verdict = status and f"{status.calibration.fingerprint.judge}: {status.label.lower()}"
     judged = f"{at.judged:,} of {counted(at.project.pool_size, 'pair')}" if at.judged else "Not yet"
     return [
         Step(Stage.CALIBRATE, "calibrations", at.frozen, verdict or "Not yet"),

@@ -6,7 +6,7 @@ from calibration.actions.calibrate import run_calibration
 from calibration.actions.sampling import unseal_sample
 from calibration.models.freeze import Freeze
 from calibration.models.sample import SamplePair
-from calibration.selectors.standing import require_freeze
+from calibration.selectors.judge_status import require_freeze
 from core.errors import Refused
 from labelling.actions.labels import submit_label
 from labelling.models.pair import Part
@@ -36,22 +36,22 @@ def test_the_sample_follows_the_stored_order_and_skips_the_practice_set(project,
     project.pairs.filter(pk=in_order[0].pk).update(part=Part.PRACTICE)
     make_labels(make_member(project, "eve"), dict.fromkeys(in_order[-50:], 1))
 
-    standing = run_calibration(judge=good)
+    status = run_calibration(judge=good)
 
     assert drawn() == [pair.pk for pair in in_order[1:101]]
     assert project.pairs.filter(part=Part.SEALED).count() == 100
-    assert (standing.verdict, standing.progress.labels_missing) == ("more_labels", 200)
+    assert (status.verdict, status.progress.labels_missing) == ("more_labels", 200)
 
 
 def test_each_drawn_pair_goes_to_two_people_and_then_a_good_judge_is_frozen(project, good):
     run_calibration(judge=good)
 
     given = [work(make_member(project, name), simulated(name)) for name in ("ana", "ben", "cleo")]
-    standing = run_calibration(judge=good)
+    status = run_calibration(judge=good)
 
     assert [len(pairs) for pairs in given] == [100, 100, 0]
-    assert standing.verdict == "pass"
-    assert require_freeze(judge=good) == standing.freeze
+    assert status.verdict == "pass"
+    assert require_freeze(judge=good) == status.freeze
 
 
 def test_an_annotator_who_fails_the_gold_checks_does_not_count_and_costs_an_attempt(project, pairs):
@@ -122,10 +122,10 @@ def test_attempts_count_until_the_sample_is_new(project, good):
     first_sample = set(drawn())
 
     unseal_sample(project=project)
-    standing = calibrate_fully(good, TEAM)
+    status = calibrate_fully(good, TEAM)
 
-    assert (attempts, standing.calibration.attempt) == ([1, 2, 1], 1)
-    assert not first_sample & set(standing.calibration.sample.drawn.values_list("pair", flat=True))
+    assert (attempts, status.calibration.attempt) == ([1, 2, 1], 1)
+    assert not first_sample & set(status.calibration.sample.drawn.values_list("pair", flat=True))
 
 
 def test_no_answer_counts_against_the_judge(project, pairs):
@@ -133,18 +133,18 @@ def test_no_answer_counts_against_the_judge(project, pairs):
         project, "silent", lambda pair: None if pair.rank <= 3 else simulated("x", 0)(pair)
     )
 
-    standing = calibrate_fully(silent, TEAM)
+    status = calibrate_fully(silent, TEAM)
 
-    assert standing.verdict == "fail"
-    assert "no answer" in standing.sentence
+    assert status.verdict == "fail"
+    assert "no answer" in status.sentence
 
 
 def test_people_who_disagree_are_told_so_and_nothing_is_said_of_the_judge(project, good, lead_client):
-    standing = calibrate_fully(good, {"ana": guessing("ana"), "ben": guessing("ben")})
+    status = calibrate_fully(good, {"ana": guessing("ana"), "ben": guessing("ben")})
 
-    page = lead_client.get(f"/projects/shop/calibrations/{standing.calibration.pk}/").text
+    page = lead_client.get(f"/projects/shop/calibrations/{status.calibration.pk}/").text
 
-    assert standing.verdict == "people_disagree"
+    assert status.verdict == "people_disagree"
     assert "Judge with the people" not in page and "(judge)" not in page
     assert not Freeze.objects.exists()
 
@@ -202,5 +202,5 @@ def test_the_api_calibrates_as_a_job(project, good, lead):
     run_waiting_jobs()
 
     [listed] = api.get("/api/projects/shop/calibrations/").json()["results"]
-    standing = api.get(f"/api/projects/shop/calibrations/{listed['id']}/").json()
-    assert (standing["verdict"], len(standing["pairs"])) == ("pass", 3)
+    status = api.get(f"/api/projects/shop/calibrations/{listed['id']}/").json()
+    assert (status["verdict"], len(status["pairs"])) == ("pass", 3)

@@ -3,7 +3,7 @@ import pytest
 from calibration.actions.calibrate import run_calibration
 from calibration.actions.set_aside import bring_back, set_aside
 from calibration.models.freeze import Freeze
-from calibration.selectors.standing import require_freeze
+from calibration.selectors.judge_status import require_freeze
 from calibration.stats.gate import significantly_worse
 from calibration.stats.rules import graded_pairs
 from core.errors import Refused
@@ -36,21 +36,21 @@ def test_a_pool_grown_by_half_waits_for_people_to_check_new_pairs(project, qrelg
     judge = frozen_before_growth(project, TRUTH)
 
     refusal = qrelgate("label", "shop", "good", status=1).stderr
-    standing = calibrate_fully(judge, TEAM)
+    status = calibrate_fully(judge, TEAM)
 
     assert "grown by half" in refusal and "200 more labels" in refusal
     assert Label.objects.filter(pair__pooled_in=2).count() == 200
-    assert (standing.verdict, standing.freeze.checked_size) == ("pass", 500)
-    assert list(standing.freeze.checks.values_list("kind", "passed")) == [("growth", True)]
+    assert (status.verdict, status.freeze.checked_size) == ("pass", 500)
+    assert list(status.freeze.checks.values_list("kind", "passed")) == [("growth", True)]
     qrelgate("label", "shop", "good")
 
 
 def test_a_judge_that_is_worse_on_the_new_pairs_is_suspended_and_cannot_slip_back(project):
     judge = frozen_before_growth(project, guessing("lost"))
 
-    standing = calibrate_fully(judge, TEAM)
+    status = calibrate_fully(judge, TEAM)
 
-    assert standing.verdict == "suspended" and "was significantly more than" in standing.sentence
+    assert status.verdict == "suspended" and "was significantly more than" in status.sentence
     assert run_calibration(judge=judge).verdict == "suspended"
     with pytest.raises(Refused, match="had to pass clearly"):
         require_freeze(judge=judge)
@@ -62,11 +62,11 @@ def test_after_a_failed_check_on_new_pairs_the_next_judge_must_pass_on_them_clea
     wavering = simulated("again", slips)
     retry = recorded_judge(project, "good", lambda pair: (wavering if pair.pooled_in == 2 else TRUTH)(pair))
 
-    standing = calibrate_fully(retry, TEAM)
+    status = calibrate_fully(retry, TEAM)
 
-    [check] = standing.freeze.checks.filter(kind="growth")
+    [check] = status.freeze.checks.filter(kind="growth")
     assert not significantly_worse(graded_pairs(check.details["evidence"]), grades=4)
-    assert (standing.verdict, check.details["attempt"]) == (verdict, 2)
+    assert (status.verdict, check.details["attempt"]) == (verdict, 2)
 
 
 def test_setting_aside_labels_that_a_freeze_rests_on_suspends_it_for_good(project, qrelgate):
@@ -91,10 +91,10 @@ def test_the_calibration_after_a_set_aside_is_a_further_attempt_without_those_la
     set_aside(member=project.members.get(name="ben"))
 
     assert run_calibration(judge=judge).progress.labels_missing == 100
-    standing = calibrate_fully(judge, {"cleo": simulated("cleo")})
+    status = calibrate_fully(judge, {"cleo": simulated("cleo")})
 
-    assert (standing.verdict, standing.calibration.attempt) == ("pass", 2)
-    assert {name for row in standing.look.evidence for name in row["people"]} == {"ana", "cleo"}
+    assert (status.verdict, status.calibration.attempt) == ("pass", 2)
+    assert {name for row in status.look.evidence for name in row["people"]} == {"ana", "cleo"}
 
 
 def test_the_page_asks_before_a_set_aside_suspends_a_freeze(project, lead_client):

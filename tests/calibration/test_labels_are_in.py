@@ -28,8 +28,8 @@ def label(project, rows, people=TEAM):
 
 
 def test_every_page_says_so_with_the_last_label_and_an_open_one_reloads(project, lead_client, annotator):
-    standing = start(project)
-    page, rows = f"/projects/shop/calibrations/{standing.calibration.pk}/", standing.progress.rows
+    status = start(project)
+    page, rows = f"/projects/shop/calibrations/{status.calibration.pk}/", status.progress.rows
     pages = ["/", "/projects/shop/", page, "/projects/shop/calibrations/", "/projects/shop/judges/"]
 
     def told():
@@ -48,7 +48,7 @@ def test_every_page_says_so_with_the_last_label_and_an_open_one_reloads(project,
     lead_client.force_login(annotator.user)
     assert " are in" not in lead_client.get("/").text
 
-    assert run_calibration(judge=standing.calibration.fingerprint.judge).verdict == "pass"
+    assert run_calibration(judge=status.calibration.fingerprint.judge).verdict == "pass"
     assert due_calibrations([project]) == []
 
 
@@ -70,10 +70,10 @@ def test_the_check_on_a_grown_pool_is_told_too(project, lead_client):
     calibrate_fully(judge, TEAM)
     refresh_queue(project=project)
     make_pool(project, queries=20, depth=10)
-    standing = run_calibration(judge=judge)
+    status = run_calibration(judge=judge)
     assert due_calibrations([project]) == []
 
-    label(project, standing.progress.rows)
+    label(project, status.progress.rows)
 
-    assert due_calibrations([project]) == [standing.calibration]
+    assert due_calibrations([project]) == [status.calibration]
     assert "waiting for are in" in lead_client.get("/projects/shop/").text

@@ -24,5 +24,5 @@ def certify(project, names=("ana", "<b>bo</b>")):
     for name, care in {"weak": 0.1, "strong": 0.97}.items():
         rows = [(pair.query.key, pair.document.key, grade) for pair, grade in grades(care).items()]
         frame = pl.DataFrame(rows, ["query", "document", "grade"], orient="row")
-        standing = run_calibration(judge=create_recorded_judge(project=project, name=name, frame=frame))
-    return standing.freeze
+        status = run_calibration(judge=create_recorded_judge(project=project, name=name, frame=frame))
+    return status.freeze

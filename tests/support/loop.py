@@ -41,8 +41,8 @@ def load_generated(data, folder, slug="shop"):
 def calibrate_fully(judge, people):
     """`people` maps names to functions that grade a pair. They label what the calibration waits for."""
     project = judge.project
-    while (standing := run_calibration(judge=judge)).progress and standing.progress.waiting:
-        waiting = project.pairs.filter(pk__in=[row.drawn.pair_id for row in standing.progress.waiting])
+    while (status := run_calibration(judge=judge)).progress and status.progress.waiting:
+        waiting = project.pairs.filter(pk__in=[row.drawn.pair_id for row in status.progress.waiting])
         given = 0
         for name, grade in people.items():
             member, _ = project.members.get_or_create(name=name)
@@ -51,7 +51,7 @@ def calibrate_fully(judge, people):
             given += len(make_labels(member, {pair: grade(pair) for pair in pairs}))
         if not given:
             break
-    return standing
+    return status
 
 
 def people_of(data):

@@ -23,14 +23,14 @@ from qrelgate.cli.progress import run_in_foreground
 def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:
     """Try a judge against people. It queues what they must label: run it again once they have."""
     found = get_judge(get_project(project), judge)
-    standing = run_in_foreground(start_calibration(judge=found, background=False, **limits)).result
+    status = run_in_foreground(start_calibration(judge=found, background=False, **limits)).result
     if as_json:
-        print_json(standing)
+        print_json(status)
     else:
-        click.echo("{verdict}: {sentence}\n{advice}".format(**standing))
-        if not standing["n"]:
+        click.echo("{verdict}: {sentence}\n{advice}".format(**status))
+        if not status["n"]:
             click.echo(calibration_effort(found.project))
-    raise SystemExit(0 if standing["verdict"] == "pass" else 1)
+    raise SystemExit(0 if status["verdict"] == "pass" else 1)
 
 
 @click.command()

@@ -8,8 +8,8 @@ from calibration.actions.endpoints import remove_endpoint, save_endpoint
 from calibration.actions.judges import create_judge
 from calibration.models.endpoint import Endpoint
 from calibration.selectors.judge_list import listed_judges
+from calibration.selectors.judge_status import valid_freeze
 from calibration.selectors.judges import versions_of
-from calibration.selectors.standing import valid_freeze
 from core.cli.output import print_table
 from core.cli.paths import EXISTING_INPUT
 from core.cli.pipes import as_file
@@ -51,7 +51,7 @@ def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
 def judges(project: str) -> None:
     """List a project's judges."""
     found = get_project(project)
-    rows = [(row.judge.name, row.judge.version, row.standing, row.judge.spec) for row in listed_judges(found)]
+    rows = [(row.judge.name, row.judge.version, row.status, row.judge.spec) for row in listed_judges(found)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)
 
 

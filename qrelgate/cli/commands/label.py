@@ -4,9 +4,9 @@ import click
 
 from calibration.actions.label_pool import start_labelling
 from calibration.models.judge import Judge
+from calibration.selectors.judge_status import valid_freeze
 from calibration.selectors.judges import get_judge
 from calibration.selectors.pool_labels import failed_replies
-from calibration.selectors.standing import valid_freeze
 from core.cli.output import json_option, print_json, print_table
 from core.errors import Failure
 from labelling.selectors.projects import get_project

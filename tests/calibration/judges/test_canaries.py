@@ -70,7 +70,7 @@ def test_a_swap_during_a_job_keeps_its_labels_out_and_spares_those_checked(
 
 
 def test_a_long_job_is_checked_as_it_goes(project, stand_in, qrelgate, monkeypatch):
-    monkeypatch.setattr("calibration.asking.schedule.FIRST_GAP", 50)
+    monkeypatch.setattr("calibration.stats.drift.FIRST_GAP", 50)
     pool_generated(project, 300)
     frozen_judge(project, stand_in.spec(), canaries=CANARIES)
     stand_in.latency = 0.04

@@ -111,14 +111,14 @@ def _store_labels(project: Project, labels: pl.DataFrame) -> None:
 
 def _freeze(project: Project, labels: pl.DataFrame) -> Freeze:
     judge = create_judge(project=project, name=JUDGE, spec="mock", operator=True)
-    while (standing := run_calibration(judge=judge)).progress:
-        waiting = [row.drawn.pair_id for row in standing.progress.waiting]
-        assert waiting, standing.advice
+    while (status := run_calibration(judge=judge)).progress:
+        waiting = [row.drawn.pair_id for row in status.progress.waiting]
+        assert waiting, status.advice
         _store_labels(project, labels.filter(pl.col("pair_id").is_in(waiting)))
-    assert standing.freeze, standing.sentence
+    assert status.freeze, status.sentence
     try_judge(judge=judge)
     probe_judge(judge=judge)
-    return standing.freeze
+    return status.freeze
 
 
 def _store_judge_labels(freeze: Freeze, pairs: pl.DataFrame) -> None:

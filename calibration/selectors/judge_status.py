@@ -1,4 +1,4 @@
-"""Where a judge stands with the gate, in words that every interface shares."""
+"""A judge's status with the gate, in words that every interface shares."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ from calibration.models.freeze import Freeze
 from calibration.models.judge import Judge
 from calibration.selectors.due import LABELS_ARE_IN
 from calibration.selectors.judges import fingerprint_changes
-from calibration.selectors.samples import Progress, sample_progress
+from calibration.selectors.samples import SampleProgress, sample_progress
 from calibration.stats.rules import LOOKS
 from core.errors import Refused
 from core.wording import counted
@@ -27,8 +27,8 @@ ADVICE = {
 
 
 @dataclass(frozen=True)
-class Standing:
-    """`verdict` is what holds today: a suspension or a grown pool overtakes the calibration's own."""
+class JudgeStatus:
+    """What a calibration means today. A suspension or a grown pool overtakes its stored verdict."""
 
     calibration: Calibration
     verdict: Verdict
@@ -37,7 +37,7 @@ class Standing:
     look: Look | None
     freeze: Freeze | None
     # What people are labelling, while the verdict waits on them.
-    progress: Progress | None = None
+    progress: SampleProgress | None = None
 
     @property
     def is_due(self) -> bool:
@@ -68,15 +68,15 @@ class Standing:
 
 
 def valid_freeze(judge: Judge) -> Freeze | None:
-    standing = Freeze.objects.filter(fingerprint__judge=judge, suspended_at=None).order_by("-pk")
-    return next((freeze for freeze in standing if not fingerprint_changes(freeze.fingerprint)), None)
+    freezes = Freeze.objects.filter(fingerprint__judge=judge, suspended_at=None).order_by("-pk")
+    return next((freeze for freeze in freezes if not fingerprint_changes(freeze.fingerprint)), None)
 
 
 def has_outgrown(freeze: Freeze) -> bool:
     return Freeze.objects.filter(pk=freeze.pk, project__pool_size__gte=GROWTH * freeze.checked_size).exists()
 
 
-def ready_for_growth_check(progress: Progress) -> bool:
+def ready_for_growth_check(progress: SampleProgress) -> bool:
     """A small pool may have fewer new pairs than the check asks for, and then all of them are used."""
     return bool(progress.rows) and not progress.waiting
 
@@ -91,32 +91,34 @@ def why_not_frozen(judge: Judge) -> str:
         return "It has never been calibrated."
     if calibration.fingerprint.judge_id != judge.pk:
         return f"It has been edited since its last calibration. {AGAIN}"
-    standing = standing_of(calibration)
-    return f"{standing.sentence} {standing.advice}"
+    status = status_of(calibration)
+    return f"{status.sentence} {status.advice}"
 
 
-def standing_of(calibration: Calibration) -> Standing:
+def status_of(calibration: Calibration) -> JudgeStatus:
     look, freeze = calibration.looks.last(), Freeze.objects.filter(calibration=calibration).first()
     rubric, verdict = calibration.fingerprint.rubric, Verdict(calibration.verdict)
 
-    def standing(verdict: Verdict, sentence: str, advice: str, progress: Progress | None = None) -> Standing:
-        return Standing(calibration, verdict, sentence, advice, look, freeze, progress)
+    def status(
+        verdict: Verdict, sentence: str, advice: str, progress: SampleProgress | None = None
+    ) -> JudgeStatus:
+        return JudgeStatus(calibration, verdict, sentence, advice, look, freeze, progress)
 
-    def waiting(sentence: str, progress: Progress) -> Standing:
-        found = standing(Verdict.MORE_LABELS, sentence, _what_is_missing(progress), progress)
+    def waiting(sentence: str, progress: SampleProgress) -> JudgeStatus:
+        found = status(Verdict.MORE_LABELS, sentence, _what_is_missing(progress), progress)
         if found.is_due:
-            return standing(Verdict.MORE_LABELS, LABELLED, _how_to_go_on(progress), progress)
+            return status(Verdict.MORE_LABELS, LABELLED, _how_to_go_on(progress), progress)
         return found
 
     if freeze and freeze.suspended_at:
-        return standing(Verdict.SUSPENDED, f"Its freeze is suspended. {freeze.suspension}", AGAIN)
+        return status(Verdict.SUSPENDED, f"Its freeze is suspended. {freeze.suspension}", AGAIN)
     if cause := calibration.voided or " ".join(fingerprint_changes(calibration.fingerprint)):
-        return standing(Verdict.OUT_OF_DATE, f"This calibration is out of date. {cause}", AGAIN)
+        return status(Verdict.OUT_OF_DATE, f"This calibration is out of date. {cause}", AGAIN)
     if freeze and has_outgrown(freeze):
         sample = freeze.project.samples.filter(after_round=freeze.checked_round).first()
         grown = "The pool has grown by half since people last checked this judge, so they must do so again."
         if sample is None:
-            return standing(Verdict.MORE_LABELS, grown, "Calibrate it again, which queues those pairs.")
+            return status(Verdict.MORE_LABELS, grown, "Calibrate it again, which queues those pairs.")
         return waiting(grown, sample_progress(sample, rubric, GROWTH_PAIRS))
     if verdict == Verdict.MORE_LABELS:
         progress = sample_progress(calibration.sample, rubric, LOOKS[look.index + 1 if look else 0])
@@ -124,10 +126,10 @@ def standing_of(calibration: Calibration) -> Standing:
             calibration.sentence or f"The first look needs {LOOKS[0]} pairs, each labelled by two people."
         )
         return waiting(sentence, progress)
-    return standing(verdict, calibration.sentence, ADVICE[verdict])
+    return status(verdict, calibration.sentence, ADVICE[verdict])
 
 
-def _what_is_missing(progress: Progress) -> str:
+def _what_is_missing(progress: SampleProgress) -> str:
     needs = []
     if progress.pool_lacks:
         needs.append(
@@ -141,7 +143,7 @@ def _what_is_missing(progress: Progress) -> str:
     return " ".join([*needs, "Then calibrate again."])
 
 
-def _how_to_go_on(progress: Progress) -> str:
+def _how_to_go_on(progress: SampleProgress) -> str:
     if drawable := progress.undrawn - progress.pool_lacks:
         why = " in place of those that people couldn't tell" if progress.replaced else ""
         return f"Calibrate again, to queue {counted(drawable, 'more pair')}{why}."
@@ -156,8 +158,8 @@ def require_freeze(*, judge: Judge) -> Freeze:
             f"{judge.name} may not label the pool, because it isn't frozen. {why_not_frozen(judge)}"
         )
     if has_outgrown(freeze):
-        standing = standing_of(freeze.calibration)
-        raise Refused(f"{judge.name} may not label the pool yet. {standing.sentence} {standing.advice}")
+        status = status_of(freeze.calibration)
+        raise Refused(f"{judge.name} may not label the pool yet. {status.sentence} {status.advice}")
     return freeze
 
 

@@ -1,4 +1,4 @@
-"""Rule 9: a label is released only once a later check shows that the judge has not changed."""
+"""Checks a frozen judge for drift during a job. A label is released only once a later check passes."""
 
 from typing import Any
 from uuid import UUID, uuid4
@@ -8,8 +8,12 @@ from django.db import transaction
 from django.db.models import Max
 
 from calibration.actions.freezes import record_check, suspend_freeze
-from calibration.asking.leftovers import leftovers, replace_replies
-from calibration.asking.release import release, require_standing
+from calibration.asking.unchecked_replies import (
+    release_labels,
+    replace_replies,
+    require_not_suspended,
+    unchecked_sessions,
+)
 from calibration.judges.backends import Grader
 from calibration.judges.prompt import Graded, Question
 from calibration.models.canary_set import CanarySet
@@ -22,8 +26,8 @@ from llm.replies import Answer
 from llm.runner import for_each
 
 
-class Watch:
-    """One worker's stretch of asking. Its replies carry its id until one of its checks covers them."""
+class DriftMonitor:
+    """Runs the drift checks of one worker's session, whose replies carry its id until a check covers them."""
 
     def __init__(self, freeze: Freeze, ledger: Ledger, concurrency: int) -> None:
         self.id = uuid4()
@@ -33,7 +37,7 @@ class Watch:
         self._adopted: dict[UUID, int] = {}
 
     async def check(self, grade: Grader) -> int:
-        """Releases what was stored before it began, or suspends the freeze. Returns its number of rounds."""
+        """Asks the canaries, then releases earlier labels or suspends the freeze. Returns how many rounds."""
         number, newest = await sync_to_async(self._begin)()
         questions = [Question(**canary["question"]) for canary in self._canaries]
         rounds: list[Tally] = []
@@ -44,32 +48,32 @@ class Watch:
             reading = read_check(baseline=self._baseline, rounds=rounds, number=number)
         tally = Tally(*map(sum, zip(*rounds, strict=True)))
         await sync_to_async(self._record)("canary answers", tally, number, passed=reading == "steady")
-        await sync_to_async(release)(self.freeze, {**self._adopted, self.id: newest})
+        await sync_to_async(release_labels)(self.freeze, {**self._adopted, self.id: newest})
         self._adopted.clear()
         return len(rounds)
 
-    async def adopt_leftovers(self, grade: Grader) -> int:
+    async def adopt_unchecked_replies(self, grade: Grader) -> int:
         """Takes on replies that no check followed, as after a crash, for the next check to cover.
 
-        Canaries speak only for the model that answers now. So the newest replies of each stretch are asked
+        Canaries speak only for the model that answers now. So the newest replies of each session are asked
         again: a swap that outlasted them shows as drift, and the answers of a later one are replaced.
         """
-        found = await sync_to_async(leftovers)(self.freeze, but=self.id)
-        for leftover in found:
-            answers = await self._ask(grade, [item.question for item in leftover.items])
-            if not leftover.whole:
+        found = await sync_to_async(unchecked_sessions)(self.freeze, but=self.id)
+        for session in found:
+            answers = await self._ask(grade, [item.question for item in session.items])
+            if not session.whole:
                 number, _ = await sync_to_async(self._begin)()
-                tally = _tally([reply.grade for reply in leftover.replies], answers)
+                tally = _tally([reply.grade for reply in session.replies], answers)
                 steady = read_check(baseline=self._baseline, rounds=[tally], number=number) != "drifted"
                 await sync_to_async(self._record)(
                     "stored answers that were asked again", tally, number, passed=steady
                 )
-            await sync_to_async(replace_replies)(self.freeze, leftover, answers, self.id)
-        self._adopted |= {leftover.watch: leftover.newest for leftover in found}
+            await sync_to_async(replace_replies)(self.freeze, session, answers, self.id)
+        self._adopted |= {session.watch: session.newest for session in found}
         return len(found)
 
     async def require_answer(self, grade: Grader) -> None:
-        """Tells an endpoint that is down from a row of pairs that it can't take."""
+        """Asks one canary, and raises Stopped if that fails too: then the endpoint is down."""
         await self._ask(grade, [Question(**self._canaries[0]["question"])])
 
     async def _ask(self, grade: Grader, questions: list[Question]) -> list[Answer[Graded]]:
@@ -100,7 +104,7 @@ class Watch:
             record_check(freeze=self.freeze, kind="canary", passed=passed, summary=summary, details=details)
             if not passed:
                 suspend_freeze(freeze=self.freeze, reason=f"The model behind the name has changed: {summary}")
-        require_standing(self.freeze)
+        require_not_suspended(self.freeze)
 
 
 def _tally(before: list[int | None], answers: list[Answer[Graded]]) -> Tally:

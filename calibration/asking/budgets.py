@@ -1,3 +1,5 @@
+"""Budgets that outlast a pause, for a job that one worker does and for one that workers share."""
+
 import asyncio
 import time
 from dataclasses import asdict
@@ -7,7 +9,26 @@ from asgiref.sync import sync_to_async
 from django.db import transaction
 
 from calibration.models.ledger import Ledger
+from jobs.work import Work
 from llm.budget import Amount, Budget
+
+
+class JobBudget(Budget):
+    """The budget of a job that one worker does. What it spent before a pause counts."""
+
+    def __init__(self, work: Work) -> None:
+        super().__init__(**work.arguments["limits"])
+        self._work = work
+        earlier = Amount(*(work.job.sums.get(name, 0) for name in ("calls", "tokens", "spend")))
+        self.spent = self._reported = earlier
+
+    def report(self) -> None:
+        """Adds to the job's sums, calls that may have been paid for included."""
+        used = self.spent + self.doubtful
+        new, self._reported = used - self._reported, used
+        sums = {"calls": round(new.calls), "tokens": round(new.tokens), "spend": new.cost}
+        self._work.advance(0, **{name: amount for name, amount in sums.items() if amount})
+
 
 # A worker draws for this many calls at a time. What a killed worker had drawn counts as spent.
 CALLS_A_DRAW = 32
