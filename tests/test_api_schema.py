@@ -29,6 +29,7 @@ def test_the_page_shows_every_operation_and_needs_no_other_host(open_page, admin
     page.locator("[data-tag=evaluations]").click()
     page.locator(".opblock-post [data-path='/api/projects/{project}/evaluations/']").click()
     expect(page.locator(".opblock-body")).to_contain_text("resamples")
+    page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert_accessible(page)
