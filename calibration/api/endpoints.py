@@ -28,7 +28,10 @@ class EndpointNameSerializer(serializers.Serializer[Any]):
 class EndpointSerializer(EndpointNameSerializer):
     base_url = serializers.CharField(max_length=max_length_of(Endpoint, "base_url"))
     api_key_env = serializers.CharField(
-        max_length=100, allow_blank=True, default="", help_text="The name of the variable that holds the key."
+        max_length=max_length_of(Endpoint, "api_key_env"),
+        allow_blank=True,
+        default="",
+        help_text="The name of the variable that holds the key.",
     )
 
 

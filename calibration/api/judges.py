@@ -13,6 +13,7 @@ from calibration.selectors.judge_status import valid_freeze, why_not_frozen
 from calibration.selectors.judges import judge_or_404, newest_judges, versions_of
 from core.fields import max_length_of
 from labelling.api.base import LeadView, is_operator
+from llm.spec import LONGEST_SPEC
 
 
 class JudgeSerializer(serializers.ModelSerializer[Judge]):
@@ -35,7 +36,7 @@ class JudgeStatusSerializer(serializers.Serializer[Any]):
 class NewJudgeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=max_length_of(Judge, "name"))
     spec = serializers.CharField(
-        max_length=4000, help_text="`mock`, or `openai=MODEL,endpoint=NAME[,option=value…]`."
+        max_length=LONGEST_SPEC, help_text="`mock`, or `openai=MODEL,endpoint=NAME[,option=value…]`."
     )
     prompt = serializers.CharField(max_length=MOST_PROMPT_CHARS, required=False, allow_blank=True)
 

@@ -16,6 +16,7 @@ from core.fields import max_length_of
 from labelling.access import ProjectRequest, lead_page
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
+from llm.spec import LONGEST_SPEC
 
 
 class ModelForm(Form):
@@ -33,7 +34,7 @@ class ModelForm(Form):
     )
     options = forms.CharField(
         required=False,
-        max_length=1000,
+        max_length=LONGEST_SPEC,
         help_text="Optional, as name=value with commas between: temperature, top_p, seed, max_tokens, "
         "reasoning_effort, max_document_chars, timeout, retries, and input_price and output_price "
         "in US dollars for a million tokens.",

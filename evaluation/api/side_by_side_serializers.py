@@ -5,6 +5,7 @@ from rest_framework import serializers
 from calibration.api.label_pool import BudgetSerializer
 from evaluation.models.side_by_side import SideBySide
 from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
+from llm.spec import LONGEST_SPEC
 
 
 def interval() -> serializers.ListField:
@@ -15,7 +16,8 @@ class PairwiseChoicesSerializer(serializers.Serializer[Any]):
     a = serializers.CharField(help_text="The baseline.")
     b = serializers.CharField()
     judge = serializers.CharField(
-        max_length=4000, help_text="mock or openai=MODEL,endpoint=NAME. The operator may give any spec."
+        max_length=LONGEST_SPEC,
+        help_text="mock or openai=MODEL,endpoint=NAME. The operator may give any spec.",
     )
     k = serializers.IntegerField(default=USUAL_K, min_value=1, max_value=DEEPEST_K)
     swap = serializers.BooleanField(default=True, help_text="Ask in both orders.")

@@ -18,6 +18,7 @@ from labelling.access import ProjectRequest, lead_page
 from labelling.actions import query_sets as sampling
 from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
+from llm.spec import LONGEST_SPEC
 
 
 def column(label: str) -> forms.CharField:
@@ -39,7 +40,7 @@ class SyntheticForm(BudgetForm):
     prefix = "synthetic"
     endpoint = forms.ModelChoiceField(Endpoint.objects.all(), empty_label=None, to_field_name="name")
     model = forms.CharField(
-        max_length=400, help_text="Such as gpt-4o-mini. Options follow commas, as for a judge."
+        max_length=LONGEST_SPEC, help_text="Such as gpt-4o-mini. Options follow commas, as for a judge."
     )
     size = forms.IntegerField(label="Queries", initial=synthetic.USUAL_SIZE)
     seed = forms.IntegerField(initial=0)

@@ -6,6 +6,7 @@ from calibration.models.endpoint import Endpoint
 from calibration.pages.budget_forms import LimitsForm
 from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
 from llm.budget import LIMITS
+from llm.spec import LONGEST_SPEC
 
 
 class SideBySideForm(LimitsForm):
@@ -13,10 +14,10 @@ class SideBySideForm(LimitsForm):
     b = forms.ChoiceField(label="System")
     k = forms.IntegerField(label="Results in a list", initial=USUAL_K, min_value=1, max_value=DEEPEST_K)
     judge = forms.ChoiceField()
-    model = forms.RegexField(r"^[^,]+$", required=False, max_length=200)
+    model = forms.RegexField(r"^[^,]+$", required=False, max_length=LONGEST_SPEC)
     options = forms.CharField(
         required=False,
-        max_length=1000,
+        max_length=LONGEST_SPEC,
         help_text="As name=value, with commas between. A model takes max_product_chars, temperature, "
         "input_price and the like, and the mock takes margin.",
     )

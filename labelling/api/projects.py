@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from labelling.actions.delete_project import delete_project
 from labelling.actions.projects import MAX_SLUG, create_project
+from labelling.actions.settings import MAX_TITLE
 from labelling.api.base import LeadView, valid_data
 from labelling.models.project import Project
 from labelling.rubric_text import SCALES, USUAL_SCALE, starter_rubric
@@ -24,7 +25,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 class NewProjectSerializer(serializers.Serializer[Any]):
     slug = serializers.SlugField(max_length=MAX_SLUG)
-    title = serializers.CharField(max_length=200, default="")
+    title = serializers.CharField(max_length=MAX_TITLE, default="")
     scale = serializers.ChoiceField(list(SCALES), default=USUAL_SCALE)
 
 
