@@ -1,4 +1,4 @@
-"""Who may open a project: the one rule behind both pages and API."""
+"""The permission check that decides who may open a project, for both pages and API."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,10 +16,7 @@ from labelling.models.member import Member, Role
 from labelling.models.project import Project
 
 Page = Callable[..., HttpResponseBase]
-
-# Every label passes through these, and the ORM takes longer to build a query than to run it.
-PROJECT = "SELECT * FROM labelling_project WHERE slug = %s"
-MEMBER = "SELECT * FROM labelling_member WHERE project_id = %s AND user_id = %s AND removed_at IS NULL"
+ACTIVE_MEMBERS = Member.objects.filter(removed_at=None).select_related("project")
 
 
 class UserRequest(HttpRequest):
@@ -32,14 +29,13 @@ class ProjectRequest(UserRequest):
 
 
 def admit(user: User, slug: str, *, lead: bool) -> Member:
-    """To anyone outside it, a project doesn't exist."""
-    project = next(iter(Project.objects.raw(PROJECT, [slug])), None)
-    member = next(iter(Member.objects.raw(MEMBER, [project.pk, user.pk])), None) if project else None
-    if project and user.is_superuser and (member is None or not member.is_lead):
-        member = make_lead(user, project)
-    if project is None or member is None:
+    """Returns the user's membership of the project. Anyone outside the project gets a 404."""
+    member = next(iter(ACTIVE_MEMBERS.filter(project__slug=slug, user=user.pk)), None)
+    if user.is_superuser and not (member and member.is_lead):
+        project = Project.objects.filter(slug=slug).first()
+        member = make_lead(user, project) if project else None
+    if member is None:
         raise Http404("There is no such project.")
-    member.project = project
     if lead and not member.is_lead:
         raise PermissionDenied("Only a lead of this project may do that.")
     return member

@@ -4,23 +4,19 @@ from rest_framework import authentication, exceptions
 
 from labelling.models.token import Token, digest_of
 
-# Every label sent by a script comes this way, and the ORM takes longer to build this than to run it.
-OWNER = """
-    SELECT u.*, t.project_id AS token_project FROM auth_user u JOIN labelling_token t ON t.user_id = u.id
-    WHERE t.digest = %s AND u.is_active
-"""
+# Every request from a script needs these fields. The account's others load when first used.
+TOKENS = Token.objects.select_related("user").only("project", "user__is_active", "user__is_superuser")
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        user = next(iter(User.objects.raw(OWNER, [digest_of(key)])), None)
-        if user is None:
+        token = next(iter(TOKENS.filter(digest=digest_of(key))), None)
+        if token is None or not token.user.is_active:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
-        token = Token(user=user, project_id=vars(user)["token_project"])
         if token.project_id:
             # A project's token acts in that project alone, even when it is the operator's.
-            user.is_superuser = False
-        return user, token
+            token.user.is_superuser = False
+        return token.user, token
 
 
 class TokenSchema(TokenScheme):  # type: ignore[no-untyped-call]

@@ -8,7 +8,6 @@ from labelling.models.label import Label
 from labelling.models.pair import Part
 from labelling.models.project import Project
 from labelling.selectors.gold import failing_member_ids
-from labelling.selectors.unindexed import unindexed
 from labelling.selectors.withheld import withheld_pairs
 
 
@@ -34,10 +33,8 @@ class Confusions:
 
 def people_confusions(project: Project) -> Confusions:
     shown = project.pairs.filter(part__gt=Part.OPEN).exclude(pk__in=withheld_pairs(project))
-    labels = Label.objects.counting().alias(under=unindexed("rubric"))
-    labels = labels.filter(pair__in=shown, under=project.rubric.pk).exclude(
-        member__in=failing_member_ids(project)
-    )
+    labels = Label.objects.counting().under_rubrics([project.rubric.pk])
+    labels = labels.filter(pair__in=shown).exclude(member__in=failing_member_ids(project))
     given = defaultdict(list)
     for pair, grade in labels.order_by("pair").values_list("pair", "grade"):
         given[pair].append(grade or 0)

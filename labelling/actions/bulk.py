@@ -1,4 +1,8 @@
-"""Writing many rows without making an object of each, and without keeping annotators waiting."""
+"""Writes many rows quickly, in batches that don't keep annotators waiting.
+
+It uses SQL because the ORM makes an object of each row. In `benchmarks.orm`, `bulk_create` takes over ten
+times as long, `bulk_update` about a hundred times, and `delete` several times.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -49,6 +53,25 @@ def insert_rows(model: type[models.Model], frame: pl.DataFrame, **same: object) 
         analyze_if_stale(
             model._default_manager.filter(**{k: v for k, v in same.items() if k.endswith("_id")})
         )
+
+
+def update_rows(model: type[models.Model], column: str, rows: list[tuple[Any, ...]]) -> None:
+    """Sets a column from rows of `(value, id)`."""
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {quote(column)} = %s WHERE id = %s", rows
+        )
+
+
+def delete_rows(model: type[models.Model], keys: list[Any]) -> int:
+    """Deletes rows that nothing refers to any more, and returns how many there were."""
+    quote, pk = connection.ops.quote_name, model._meta.pk
+    where = f"{quote(str(pk.column))} IN ({', '.join(['%s'] * len(keys))})"
+    with connection.cursor() as cursor:
+        values = [pk.get_db_prep_value(key, connection) for key in keys]
+        cursor.execute(f"DELETE FROM {quote(model._meta.db_table)} WHERE {where}", values)
+        return int(cursor.rowcount)
 
 
 def update_column(model: type[models.Model], frame: pl.DataFrame, name: str) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
-from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db.models import ForeignObjectRel, Model, QuerySet
 from django.utils import timezone
 
 from core.errors import BadInput, Refused
 from jobs.actions import start_job
 from jobs.models import ACTIVE, Job
 from jobs.work import Work
+from labelling.actions.bulk import delete_rows
 from labelling.models.project import DELETED, Project
 
 ROWS_AT_ONCE = 10_000
@@ -44,17 +44,15 @@ def erase(work: Work) -> dict[str, Any]:
         for start in range(0, len(keys), ROWS_AT_ONCE):
             if work.should_stop():
                 return {}
-            batch = rows.model._base_manager.filter(pk__in=keys[start : start + ROWS_AT_ONCE])
-            # delete() would load each row to look for dependents, and those have gone already.
-            work.advance(batch._raw_delete(batch.db))
+            work.advance(delete_rows(rows.model, keys[start : start + ROWS_AT_ONCE]))
     return {"summary": "Erased."}
 
 
 def _dependents_first(rows: QuerySet[Any]) -> Iterator[QuerySet[Model]]:
     if not rows.exists():
         return
-    relation: Any
-    for relation in get_candidate_relations_to_delete(rows.model._meta):
-        dependents = relation.related_model._base_manager.order_by()
-        yield from _dependents_first(dependents.filter(**{f"{relation.field.name}__in": rows}))
+    for relation in rows.model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and not relation.many_to_many:
+            dependents = relation.field.model._base_manager.order_by()
+            yield from _dependents_first(dependents.filter(**{f"{relation.field.name}__in": rows}))
     yield rows

@@ -27,7 +27,7 @@ def make_gold(*, project: Project) -> list[Gold]:
         training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
         return Gold.objects.bulk_create(
             Gold(
-                rubric_id=queue.rubric,
+                rubric=queue.rubric,
                 pair=pair,
                 grade=grades[pair.pk],
                 training=pair.pk in training,

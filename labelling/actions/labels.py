@@ -6,17 +6,11 @@ from labelling.models.member import Member
 from labelling.models.pair import Pair
 from labelling.models.reservation import State
 from labelling.models.rubric import Rubric
-from labelling.queue.holds import REVISION, set_state
+from labelling.queue.holds import read_assignment, set_state
 from labelling.queue.standing import update_failing_members
 from labelling.queue.turn import LockedQueue, lock_queue
 
 MAX_COMMENT = 2000
-RUBRIC = "SELECT * FROM labelling_rubric WHERE project_id = %s AND version = %s"
-EARLIER = "SELECT id FROM labelling_label WHERE pair_id = %(pair)s AND member_id + 0 = %(member)s"
-CURRENT_REVISION = "SELECT " + REVISION.format("%(pair)s")
-TRAINED_ON = """
-    SELECT state FROM labelling_reservation WHERE pair_id = %(pair)s AND member_id = %(member)s AND training
-"""
 
 
 def submit_label(
@@ -38,12 +32,13 @@ def submit_label(
     """
     with lock_queue(member.project_id) as queue:
         rubric = _rubric_for(queue, rubric_version, grade)
-        if trained := queue.run(TRAINED_ON, member=member.pk, pair=pair.pk):
-            if trained != [(State.ANSWERED,)]:
+        assignment = read_assignment(member.pk, pair.pk)
+        if assignment.training:
+            if assignment.state != State.ANSWERED:
                 member.reservations.filter(pair=pair).update(training_grade=grade)
                 set_state(queue, member.pk, pair.pk, State.ANSWERED)
             return None
-        earlier = _labels_given(queue, member, pair)
+        earlier = _own_labels(member, pair) if assignment.has_labels else []
         if copies := [label for label in earlier if key and label.key == key]:
             return copies[0]
         label = Label(
@@ -51,7 +46,7 @@ def submit_label(
         )
         current = next((old for old in earlier if old.rubric_id == rubric.pk and not old.ended_at), None)
         label.comment = current.comment if current and comment is None else comment or ""
-        if revision is not None and queue.run(CURRENT_REVISION, pair=pair.pk) != [(revision,)]:
+        if revision is not None and revision != assignment.current_revision:
             _end(label, Ending.STALE)
         elif current and (current.grade, current.comment) == (grade, label.comment):
             label = current
@@ -67,7 +62,7 @@ def submit_label(
 def undo_label(*, member: Member, pair: Pair, key: str = "") -> None:
     """Ends the member's label, or only the one sent with this key, and reserves the pair for them again."""
     with lock_queue(member.project_id) as queue:
-        current = [label for label in _labels_given(queue, member, pair) if not label.ended_at]
+        current = [label for label in _own_labels(member, pair) if not label.ended_at]
         undone = [label for label in current if key in ("", label.key)][-1:]
         for label in undone:
             _end(label, Ending.UNDONE)
@@ -82,16 +77,18 @@ def check_grade(rubric: Rubric, grade: int | None) -> None:
 
 
 def _rubric_for(queue: LockedQueue, version: int | None, grade: int | None) -> Rubric:
-    rubric = next(iter(Rubric.objects.raw(RUBRIC, [queue.project, version or queue.rubric_version])), None)
+    rubric: Rubric | None = queue.rubric
+    if version and version != queue.rubric.version:
+        rubric = Rubric.objects.filter(project=queue.project, version=version).first()
     if rubric is None:
         raise BadInput(f"The rubric has no version {version}.")
     check_grade(rubric, grade)
     return rubric
 
 
-def _labels_given(queue: LockedQueue, member: Member, pair: Pair) -> list[Label]:
-    ids = [pk for (pk,) in queue.run(EARLIER, member=member.pk, pair=pair.pk)]
-    return list(Label.objects.filter(pk__in=ids).order_by("pk")) if ids else []
+def _own_labels(member: Member, pair: Pair) -> list[Label]:
+    """Returns the member's labels on the pair, oldest first, with those that have ended."""
+    return list(Label.objects.filter(pair=pair).by_member(member.pk).order_by("pk"))
 
 
 def _end(label: Label, ending: Ending) -> None:

@@ -2,11 +2,11 @@ import json
 from dataclasses import dataclass
 
 import polars as pl
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from labelling.actions.bulk import batches, insert_rows
+from labelling.actions.bulk import batches, insert_rows, update_rows
 from labelling.actions.queue import refresh_queue
 from labelling.formats.json_records import cell
 from labelling.models.document import Document
@@ -45,8 +45,8 @@ def store_documents(*, project: Project, frame: pl.DataFrame, replace: bool = Tr
         ]
         insert_rows(Document, new.select(key="document", body="fields"), project_id=project.pk)
         if updates := pl.concat([filled, changed]).select("fields", "id").rows():
-            with transaction.atomic(), connection.cursor() as cursor:
-                cursor.executemany(f"UPDATE {Document._meta.db_table} SET body = %s WHERE id = %s", updates)
+            with transaction.atomic():
+                update_rows(Document, "body", updates)
                 stored.stale_labels += _mark_stale(project, reworded) if reworded else 0
         stored.new += new.height + filled.height
         stored.changed += changed.height

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,8 +12,8 @@ from core.fields import MAX_INTEGER
 from labelling.actions.labels import MAX_COMMENT, submit_label, undo_label
 from labelling.api.base import MemberView
 from labelling.api.next import MAX_ID, OwnPairSerializer
-from labelling.models.label import Label
-from labelling.selectors.given import assigned_pairs, last_shown, own_pair
+from labelling.models.label import Label, without_index
+from labelling.selectors.given import assigned_pairs, own_assignment, own_pair, pair_by_id
 
 
 class NewLabelSerializer(OwnPairSerializer):
@@ -92,8 +92,11 @@ class LabelsView(MemberView):
     )
     def post(self, request: Request, project: str) -> Response:
         given = self.valid(NewLabelSerializer)
-        pair = own_pair(self.member, given.pop("pair"))
-        label = submit_label(member=self.member, pair=pair, **last_shown(self.member, pair.pk) | given)
+        pair = pair_by_id(given.pop("pair"))
+        assignment = own_assignment(self.member, pair.pk)
+        given.setdefault("rubric_version", assignment.shown_rubric_version)
+        given.setdefault("revision", assignment.shown_revision)
+        label = submit_label(member=self.member, pair=pair, **given)
         feedback = None if label else assigned_pairs(self.member, [pair.pk])[0].feedback
         return Response({"pair": pair.pk, "grade": given["grade"], "feedback": feedback}, status=201)
 
@@ -108,9 +111,9 @@ class LabelsView(MemberView):
         if annotator:
             labels = labels.filter(member__project=self.project, member__name=annotator)
         else:
-            # The sum makes SQLite read a page in the order of the key, and not sort every label for it.
+            # With the index by member, SQLite would sort every label to find one page.
             members = self.project.members.values("pk")
-            labels = labels.alias(who=F("member__id") + 0).filter(who__in=members)
+            labels = labels.alias(author=without_index("member")).filter(author__in=members)
         if pair:
             labels = labels.filter(pair=pair)
         return labels.prefetch_related("pair__query", "pair__document", "member", "rubric")

@@ -86,7 +86,7 @@ class OutboxView(MemberView):
             order = []
             leave_queue(member=self.member, keep=given["have"])
         pairs = assigned_pairs(self.member, [pair for pair in order if pair not in given["have"]])
-        _, version = newest_rubric(self.project.pk)
+        version = newest_rubric(self.project.pk).version
         return Response(
             {"order": order, "pairs": list(map(_shown, pairs)), "refused": refused, "rubric_version": version}
         )

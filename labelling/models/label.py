@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from typing import Self, TypeVar
+
 from django.db import models
 from django.utils import timezone
 
@@ -18,7 +21,28 @@ class Ending(models.TextChoices):
     STALE = "stale", "The document's text changed"
 
 
-class LabelQuerySet(models.QuerySet["Label"]):
+def without_index(foreign_key: str) -> models.Expression:
+    """Returns the column as an expression, so that the database doesn't use its index to filter by it."""
+    return models.F(foreign_key) + 0
+
+
+_Answer = TypeVar("_Answer", bound=models.Model)
+
+
+class AnswerQuerySet(models.QuerySet[_Answer]):
+    """Filters for labels or rulings that another condition, such as their pair, has already narrowed down.
+
+    With a plain filter the database may read every row of the rubric or member, and do so for each pair.
+    """
+
+    def under_rubrics(self, rubric_ids: Collection[int]) -> Self:
+        return self.alias(rubric_key=without_index("rubric")).filter(rubric_key__in=rubric_ids)
+
+    def by_member(self, member_id: int) -> Self:
+        return self.alias(member_key=without_index("member")).filter(member_key=member_id)
+
+
+class LabelQuerySet(AnswerQuerySet["Label"]):
     def current(self) -> "LabelQuerySet":
         return self.filter(ended_at=None)
 

@@ -1,9 +1,13 @@
 from django.db import models
 
-from labelling.models.label import Ending
+from labelling.models.label import AnswerQuerySet, Ending
 from labelling.models.member import Member
 from labelling.models.pair import Pair
 from labelling.models.rubric import Rubric
+
+
+class RulingQuerySet(AnswerQuerySet["Ruling"]):
+    pass
 
 
 class Ruling(models.Model):
@@ -17,6 +21,8 @@ class Ruling(models.Model):
     ended_at = models.DateTimeField(null=True)
     ending = models.CharField(max_length=7, choices=Ending, blank=True, db_default="")
     withdrawn_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="withdrawn_rulings")
+
+    objects = RulingQuerySet.as_manager()
 
     class Meta:
         constraints = [

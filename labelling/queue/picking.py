@@ -1,14 +1,17 @@
 """Finds a member's next pair in a few index seeks, however long the queue.
 
-Each reason has two lanes: pairs that came back, in the order of the turns in which they did, and then the
-rest, by place. Nothing joins a lane behind a member, so a bookmark spares them all that they have passed.
+Requests are served by priority. Each reason has two: first the requests that were reopened, in the order in
+which that happened, and then the rest by place. A request never appears behind where a member has got to,
+so a bookmark for each priority lets them skip all that they have passed.
 """
 
 import random
 from dataclasses import dataclass
 
+from labelling.models.member import Member
 from labelling.models.reservation import MemberQueueState
-from labelling.queue.turn import LockedQueue
+from labelling.models.rubric import Rubric
+from labelling.queue.turn import LockedQueue, run_sql
 
 # Whether the member can give a blind, new answer on the pair `c.pair_id`.
 UNSEEN = """
@@ -21,21 +24,26 @@ _THEIRS = "SELECT 1 FROM labelling_reservation h WHERE h.pair_id = c.pair_id AND
 AVAILABLE = f"{UNSEEN} AND NOT EXISTS ({_THEIRS} AND (h.training OR h.state IN ('held', 'skipped')))"
 OPEN = "FROM labelling_labelrequest c WHERE c.project_id = %(project)s AND c.free > 0"
 
-NEXT_LANE = f"SELECT lane {OPEN} AND lane > %(lane)s ORDER BY lane LIMIT 1"
-LAST_IN_LANE = f"SELECT turn, place {OPEN} AND lane = %(lane)s ORDER BY turn DESC, place DESC LIMIT 1"
-FIRST_IN_LANE = f"""
-    SELECT turn, place, pair_id {OPEN} AND lane = %(lane)s
-    AND (turn, place) >= (%(from_turn)s, %(from_place)s) AND {AVAILABLE} ORDER BY turn, place LIMIT 1
+NEXT_PRIORITY = f"SELECT lane {OPEN} AND lane > %(priority)s ORDER BY lane LIMIT 1"
+LAST_OF_PRIORITY = f"SELECT turn, place {OPEN} AND lane = %(priority)s ORDER BY turn DESC, place DESC LIMIT 1"
+FIRST_OF_PRIORITY = f"""
+    SELECT turn, place, pair_id {OPEN} AND lane = %(priority)s
+    AND (turn, place) >= (%(from_version)s, %(from_place)s) AND {AVAILABLE} ORDER BY turn, place LIMIT 1
 """
 TRAINING = f"""
     SELECT c.pair_id, c.id FROM labelling_gold c WHERE c.rubric_id = %(rubric)s AND c.training AND {UNSEEN}
     AND NOT EXISTS ({_THEIRS} AND (NOT h.training OR h.gold_id = c.id AND h.state <> 'lapsed'))
     ORDER BY c.id LIMIT 1
 """
-CHECK = f"""
-    SELECT c.pair_id, c.id, p.query_id = (SELECT query_id FROM labelling_pair WHERE id = %(beside)s) AS blends
+GOLD_CHECK = f"""
+    SELECT c.pair_id, c.id, p.query_id = (SELECT query_id FROM labelling_pair WHERE id = %(beside)s) AS same_query
     FROM labelling_gold c JOIN labelling_pair p ON p.id = c.pair_id
-    WHERE c.rubric_id = %(rubric)s AND NOT c.training AND {AVAILABLE} ORDER BY blends DESC, random() LIMIT 1
+    WHERE c.rubric_id = %(rubric)s AND NOT c.training AND {AVAILABLE}
+    ORDER BY same_query DESC, random() LIMIT 1
+"""
+COUNT_AVAILABLE = f"""
+    SELECT COUNT(*), COUNT(DISTINCT pair_id)
+    FROM (SELECT pair_id {OPEN} AND {AVAILABLE} ORDER BY lane LIMIT %(limit)s) AS available
 """
 
 
@@ -47,7 +55,7 @@ class PickedPair:
 
 
 def pick_next_pair(queue: LockedQueue, state: MemberQueueState, *, tested: bool) -> PickedPair | None:
-    """Moves the state's bookmarks and counters, which the caller saves."""
+    """Chooses the member's next pair, with gold only if `tested`. The caller saves the changes to `state`."""
     if tested and (found := queue.run(TRAINING, member=state.member_id)):
         return PickedPair(found[0][0], gold=found[0][1], training=True)
     pair = _first_open(queue, state)
@@ -56,26 +64,37 @@ def pick_next_pair(queue: LockedQueue, state: MemberQueueState, *, tested: bool)
     return (tested and _due_check(queue, state, beside=pair)) or PickedPair(pair)
 
 
+def count_available(member: Member, rubric: Rubric, *, limit: int) -> tuple[int, int]:
+    """Counts the requests that the member could be given, up to `limit`, and their distinct pairs."""
+    return run_sql(
+        COUNT_AVAILABLE, project=member.project_id, member=member.pk, rubric=rubric.pk, limit=limit
+    )[0]
+
+
 def _first_open(queue: LockedQueue, state: MemberQueueState) -> int | None:
-    lane = -1
-    while lanes := queue.run(NEXT_LANE, lane=lane):
-        [(lane,)] = lanes
-        from_turn, from_place = state.bookmarks.get(str(lane), (0, 0))
+    priority = -1
+    while priorities := queue.run(NEXT_PRIORITY, priority=priority):
+        [(priority,)] = priorities
+        from_version, from_place = state.bookmarks.get(str(priority), (0, 0))
         found = queue.run(
-            FIRST_IN_LANE, member=state.member_id, lane=lane, from_turn=from_turn, from_place=from_place
+            FIRST_OF_PRIORITY,
+            member=state.member_id,
+            priority=priority,
+            from_version=from_version,
+            from_place=from_place,
         )
-        [reached] = found or queue.run(LAST_IN_LANE, lane=lane)
-        state.bookmarks[str(lane)] = max(reached[:2], (from_turn, from_place))
+        [reached] = found or queue.run(LAST_OF_PRIORITY, priority=priority)
+        state.bookmarks[str(priority)] = max(reached[:2], (from_version, from_place))
         if found:
             return int(reached[2])
     return None
 
 
 def _due_check(queue: LockedQueue, state: MemberQueueState, *, beside: int) -> PickedPair | None:
-    """A check waits a while for its own query to come up, where it can't be told from the pairs around it."""
+    """Returns a gold check if one is due. It waits a while for its own query, so as not to stand out."""
     if state.pairs_assigned < state.check_at:
         return None
-    found = queue.run(CHECK, member=state.member_id, beside=beside)
+    found = queue.run(GOLD_CHECK, member=state.member_id, beside=beside)
     if found and not found[0][2] and state.pairs_assigned < state.check_at + queue.check_every // 2:
         return None
     state.check_at = state.pairs_assigned + random.randint(

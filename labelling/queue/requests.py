@@ -1,10 +1,10 @@
-"""Adds requests, and keeps their counts true to the labels and reservations."""
+"""Adds label requests, and keeps their counts in step with the labels and reservations."""
 
 from collections.abc import Collection
 
 from labelling.models.queue import MAX_OVERLAP, Reason
 from labelling.models.reservation import MemberQueueState
-from labelling.queue.turn import LockedQueue, listed
+from labelling.queue.turn import LockedQueue, sql_id_list
 
 # After this many people can't tell, nobody else is asked. In a sample, one is enough.
 MAX_CANT_TELL = 2
@@ -16,7 +16,7 @@ LABELLED = """
         SELECT 1 FROM labelling_label l WHERE l.pair_id = p.id AND l.ended_at IS NULL AND l.grade IS NOT NULL
     ) THEN 8 ELSE 0 END
 """
-# `free` starts high, so that the recount which follows only lowers it and leaves the pair in its lane.
+# `free` starts high, so that the recount which follows only lowers it and doesn't reopen the request.
 ADD = """
     INSERT INTO labelling_labelrequest AS r
         (project_id, pair_id, reason, overlap, missing, free, lane, turn, place)
@@ -29,8 +29,7 @@ ADD = """
         free = %(most)s
     WHERE r.overlap {differs} excluded.overlap OR excluded.place < r.place
 """
-# Here and elsewhere, `+ 0` keeps SQLite from choosing that column's index over the pair's.
-# With NOT EXISTS, PostgreSQL expects no label to count while the few members have no statistics.
+# This uses NOT IN. With NOT EXISTS, PostgreSQL expects no label to count while members have no statistics.
 RECOUNT = f"""
     UPDATE labelling_labelrequest AS r
     SET missing = n.missing, free = n.missing - n.held,
@@ -60,20 +59,20 @@ RECOUNT = f"""
 def add_requests(queue: LockedQueue, pair_ids: Collection[int], *, overlap: int, reason: Reason) -> None:
     # A sample or a check is needed whole, so rank has no say in its order.
     band = "0" if reason in (Reason.SAMPLE, Reason.CHECK) else f"{LABELLED} + {BAND}"
-    sql = ADD.format(band=band, which=f"p.id IN {listed(pair_ids)}", differs="<")
+    sql = ADD.format(band=band, which=f"p.id IN {sql_id_list(pair_ids)}", differs="<")
     queue.run(sql, overlap=overlap, reason=int(reason), most=MAX_OVERLAP)
 
 
 def add_pool_requests(queue: LockedQueue, pair_ids: Collection[int]) -> None:
-    which = f"p.pooled_in IS NOT NULL AND p.id IN {listed(pair_ids)}"
+    which = f"p.pooled_in IS NOT NULL AND p.id IN {sql_id_list(pair_ids)}"
     sql = ADD.format(band=f"{LABELLED} + {BAND}", which=which, differs="<>")
     queue.run(sql, reason=int(Reason.POOL), most=MAX_OVERLAP)
 
 
 def recount(queue: LockedQueue, pair_ids: Collection[int]) -> None:
-    """A request that gains a free place moves to its lane of returned pairs."""
+    """Updates these pairs' requests from their labels and reservations. One that gains a place reopens."""
     if pair_ids:
-        queue.run(RECOUNT.format(which=f"q.pair_id IN {listed(pair_ids)}"))
+        queue.run(RECOUNT.format(which=f"q.pair_id IN {sql_id_list(pair_ids)}"))
 
 
 def clear_bookmarks(queue: LockedQueue) -> None:

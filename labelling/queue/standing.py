@@ -1,4 +1,4 @@
-"""Keeps the gold pairs valid, and each member's standing on them."""
+"""Drops gold pairs whose text has changed, and records who is failing the gold checks."""
 
 import hashlib
 
@@ -24,7 +24,7 @@ def drop_outdated_gold(queue: LockedQueue) -> None:
 
 
 def update_failing_members(queue: LockedQueue, project: Project, member_id: int | None = None) -> None:
-    """The pairs of someone who starts failing go to other people, and come off the queue if they recover."""
+    """Records who is failing. Their pairs go to other people, and come off the queue if they recover."""
     failing = {pk for pk, score in gold_scores(project, member_id).items() if score.failing}
     for changed in failing ^ failing_member_ids(project):
         if member_id in (None, changed):

@@ -15,7 +15,6 @@ from labelling.models.pair import Pair, Part
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
 from labelling.selectors.scale import same_scale_rubrics
-from labelling.selectors.unindexed import unindexed
 from labelling.selectors.withheld import withheld_pairs
 
 
@@ -44,20 +43,16 @@ class PairDetail:
 def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     """In the order given. Ids that aren't the project's are left out."""
     possible = [pk for pk in pair_ids if 0 < pk <= BigIntegerField.MAX_BIGINT]
-    pairs = Pair.objects.alias(owner=unindexed("project")).filter(owner=project.pk, pk__in=possible)
-    found = {pair.pk: pair for pair in pairs.select_related("query", "document")}
+    pairs = Pair.objects.filter(pk__in=possible).select_related("query", "document")
+    found = {pair.pk: pair for pair in pairs if pair.project_id == project.pk}
     withheld = set(withheld_pairs(project).filter(pk__in=found).values_list("pk", flat=True))
-    counting = {
-        "pair__in": found.keys() - withheld,
-        "under__in": same_scale_rubrics(project),
-        "ended_at": None,
-        "member__set_aside_at": None,
-    }
+    rubrics = same_scale_rubrics(project)
+    counting = {"pair__in": found.keys() - withheld, "ended_at": None, "member__set_aside_at": None}
     labels = defaultdict(list)
-    given = Label.objects.alias(under=unindexed("rubric")).filter(**counting)
+    given = Label.objects.under_rubrics(rubrics).filter(**counting)
     for label in given.select_related("member").prefetch_related("rubric").order_by("pk"):
         labels[label.pair_id].append(label)
-    ruled = Ruling.objects.alias(under=unindexed("rubric")).filter(**counting)
+    ruled = Ruling.objects.under_rubrics(rubrics).filter(**counting)
     rulings = {ruling.pair_id: ruling for ruling in ruled.select_related("member", "rubric", "draft_example")}
     return [
         PairDetail(

@@ -1,27 +1,22 @@
 from dataclasses import dataclass
+from typing import Any
 
+from django.db.models import Exists, Max, Min, OuterRef, Q
+
+from labelling.models.label import Label, without_index
 from labelling.models.project import Project
-from labelling.queue.turn import listed, run
+from labelling.models.ruling import Ruling
 from labelling.selectors.scale import same_scale_rubrics
 from labelling.selectors.withheld import withheld_pairs
 
-# MAX(pair_id) keeps a test in HAVING, where it runs for each pair that differs and not for each label.
-LARGEST_FIRST = """
-    SELECT l.pair_id, MAX(l.grade) - MIN(l.grade) AS gap FROM labelling_label l
-    WHERE l.rubric_id IN {rubrics} AND l.ended_at IS NULL AND l.member_id NOT IN {set_aside}
-    GROUP BY l.rubric_id, l.pair_id
-    HAVING MAX(l.grade) > MIN(l.grade)
-        AND MAX(l.pair_id) NOT IN {withheld}
-        AND MAX(l.pair_id) NOT IN (
-            SELECT pair_id FROM labelling_ruling
-            WHERE rubric_id IN {rubrics} AND ended_at IS NULL AND member_id NOT IN {set_aside}
-        )
-        AND (l.rubric_id = %(newest)s OR NOT EXISTS (
-            SELECT 1 FROM labelling_label n WHERE n.pair_id = l.pair_id AND n.rubric_id + 0 > l.rubric_id
-                AND n.ended_at IS NULL AND n.grade IS NOT NULL AND n.member_id NOT IN {set_aside}
-        ))
-    ORDER BY gap DESC, l.pair_id LIMIT %(limit)s OFFSET %(offset)s
-"""
+
+class _NotExistsForGroup(Exists):
+    """NOT EXISTS on the grouped columns. Django would add it to GROUP BY, and so run it for every label."""
+
+    template = "NOT EXISTS(%(subquery)s)"
+
+    def get_group_by_cols(self) -> list[Any]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -34,10 +29,23 @@ class Disagreement:
 def disagreements(project: Project, *, limit: int, offset: int = 0) -> list[Disagreement]:
     """Pairs without a ruling whose counting labels differ, largest first."""
     rubrics = same_scale_rubrics(project)
-    # No key is 0. It keeps the lists from being empty, which SQL doesn't allow.
-    sql = LARGEST_FIRST.format(
-        rubrics=listed(rubrics),
-        set_aside=listed([0, *project.members.exclude(set_aside_at=None).values_list("pk", flat=True)]),
-        withheld=listed([0, *withheld_pairs(project).values_list("pk", flat=True)]),
+    set_aside = list(project.members.exclude(set_aside_at=None).values_list("pk", flat=True))
+    withheld = list(withheld_pairs(project).values_list("pk", flat=True))
+    ruled = Ruling.objects.filter(rubric__in=rubrics, ended_at=None).exclude(member__in=set_aside)
+    labels = Label.objects.current().exclude(member__in=set_aside)
+    newer = labels.alias(rubric_key=without_index("rubric")).filter(
+        pair=OuterRef("pair"), rubric_key__gt=OuterRef("rubric"), grade__isnull=False
     )
-    return [Disagreement(*row) for row in run(sql, newest=rubrics[0], limit=limit, offset=offset)]
+    # Conditions on aggregates go in HAVING, where they run for each pair that differs and not for each label.
+    rows = (
+        labels.filter(rubric__in=rubrics)
+        .values("rubric", "pair")
+        .annotate(gap=Max("grade") - Min("grade"))
+        .alias(group_pair=Max("pair"), group_rubric=Max("rubric"))
+        .filter(gap__gt=0)
+        .exclude(group_pair__in=withheld)
+        .exclude(group_pair__in=ruled.values("pair"))
+        .filter(Q(group_rubric=rubrics[0]) | _NotExistsForGroup(newer))
+        .order_by("-gap", "pair")
+    )
+    return [Disagreement(row["pair"], row["gap"]) for row in rows[offset : offset + limit]]

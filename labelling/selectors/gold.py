@@ -2,9 +2,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from labelling.models.label import Label
+from labelling.models.label import Label, without_index
 from labelling.models.project import Project
 from labelling.models.reservation import MemberQueueState, Reservation, State
 from labelling.models.rubric import Rubric
@@ -37,8 +37,8 @@ def is_right(rubric: Rubric, grade: int, known: int) -> bool:
 
 def gold_scores(project: Project, member_id: int | None = None) -> dict[int, GoldScore]:
     """By member, under the newest rubric version, for those who have answered a gold pair."""
-    # The sum keeps SQLite from reading every reservation that the member ever had.
-    theirs = Reservation.objects.alias(who=F("member__id") + 0).filter(who=member_id)
+    # With the index by member, SQLite would read every reservation that the member ever had.
+    theirs = Reservation.objects.alias(member_key=without_index("member")).filter(member_key=member_id)
     return _tally(project.rubric, theirs if member_id else Reservation.objects.all(), by="member")
 
 

@@ -5,16 +5,14 @@ from hashlib import blake2b
 from typing import Any
 
 import polars as pl
-from django.db.models import QuerySet
 
-from labelling.models.label import Label
+from labelling.models.label import AnswerQuerySet, Label
 from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
 from labelling.selectors.among import long_list
 from labelling.selectors.frames import frame_of
 from labelling.selectors.scale import same_scale_rubrics
-from labelling.selectors.unindexed import unindexed
 
 # Past this, reading the whole project and filtering is quicker than looking each pair up.
 MOST_IDS_IN_SQL = 100_000
@@ -31,13 +29,9 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
     wanted = None if pair_ids is None else pl.Series(list(pair_ids), dtype=pl.Int64)
     names = {member.pk: str(member) for member in project.members.all()}
 
-    def medians(rows: QuerySet[Any], source: str) -> pl.DataFrame:
+    def medians(rows: AnswerQuerySet[Any], source: str) -> pl.DataFrame:
         if wanted is not None and len(wanted) <= MOST_IDS_IN_SQL:
-            rows = (
-                rows.filter(pair__in=long_list(wanted))
-                .alias(under=unindexed("rubric"))
-                .filter(under__in=rubrics)
-            )
+            rows = rows.filter(pair__in=long_list(wanted)).under_rubrics(rubrics)
         else:
             rows = rows.filter(rubric__in=rubrics)
         found = frame_of(

@@ -7,12 +7,11 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from labelling.models.label import Label
+from labelling.models.label import AnswerQuerySet, Label
 from labelling.models.pair import Pair, Part
 from labelling.models.project import Project
 from labelling.models.ruling import Ruling
 from labelling.selectors.scale import same_scale_rubrics
-from labelling.selectors.unindexed import unindexed
 from labelling.selectors.withheld import withheld_pairs
 
 PAIRS_PER_SCAN = 40_000
@@ -104,12 +103,11 @@ def _filtered(project: Project, filters: Filters) -> QuerySet[Pair]:
 
 
 def _by_labels(project: Project, pairs: QuerySet[Pair], filters: Filters) -> QuerySet[Pair]:
-    rows: QuerySet[Any] = (Ruling if filters.labels == "ruled" else Label).objects.all()
-    rows = rows.alias(under=unindexed("rubric"), giver=unindexed("member")).filter(
-        pair=OuterRef("pk"), under__in=same_scale_rubrics(project), ended_at=None, member__set_aside_at=None
-    )
+    rows: AnswerQuerySet[Any] = (Ruling if filters.labels == "ruled" else Label).objects.all()
+    rows = rows.filter(pair=OuterRef("pk"), ended_at=None, member__set_aside_at=None)
+    rows = rows.under_rubrics(same_scale_rubrics(project))
     if filters.member:
-        rows = rows.filter(giver=filters.member)
+        rows = rows.by_member(filters.member)
     if filters.grade is not None:
         rows = rows.filter(grade=filters.grade)
     if filters.labels == "commented":

@@ -2,23 +2,16 @@ from dataclasses import dataclass
 from math import ceil
 from time import time
 
+from django.db.models import Count
+
 from labelling.models.label import Label
 from labelling.models.member import Member
 from labelling.models.project import Project
 from labelling.models.queue import Queue, Reason
 from labelling.models.reservation import State
-from labelling.queue.picking import AVAILABLE, OPEN
-from labelling.queue.turn import run
+from labelling.queue.picking import count_available
 
 COUNTED_EXACTLY = 5000
-BY_MISSING = """
-    SELECT reason, missing, COUNT(*) FROM labelling_labelrequest WHERE project_id = %(project)s
-    GROUP BY reason, missing ORDER BY reason, missing
-"""
-LEFT = f"""
-    SELECT COUNT(*), COUNT(DISTINCT pair_id)
-    FROM (SELECT pair_id {OPEN} AND {AVAILABLE} ORDER BY lane LIMIT {COUNTED_EXACTLY}) AS available
-"""
 
 
 @dataclass
@@ -53,7 +46,8 @@ def queue_settings(project: Project) -> Queue:
 def queue_progress(project: Project) -> list[ReasonProgress]:
     """One entry for each reason that has pairs, in the queue's order. A pair may be in several."""
     parts: dict[int, ReasonProgress] = {}
-    for reason, missing, count in run(BY_MISSING, project=project.pk):
+    counts = project.label_requests.values_list("reason", "missing").annotate(count=Count("*"))
+    for reason, missing, count in counts.order_by("reason", "missing"):
         part = parts.setdefault(reason, ReasonProgress(Reason(reason)))
         part.pairs += count
         part.done += 0 if missing else count
@@ -68,7 +62,7 @@ def people_at_work(project: Project) -> int:
 def own_progress(member: Member) -> OwnProgress:
     project, rubric = member.project, member.project.rubric
     parts = queue_progress(project)
-    [(requests, left)] = run(LEFT, project=project.pk, member=member.pk, rubric=rubric.pk)
+    requests, left = count_available(member, rubric, limit=COUNTED_EXACTLY)
     if requests == COUNTED_EXACTLY:
         left = max(part.waiting for part in parts)
     left += member.reservations.filter(state=State.HELD, training=False).count()

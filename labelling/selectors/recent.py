@@ -2,7 +2,6 @@ from django.db.models import Max, OuterRef, Subquery
 
 from labelling.models.label import Label, LabelQuerySet
 from labelling.models.rubric import Rubric
-from labelling.selectors.unindexed import unindexed
 
 LOOKED_BACK = 20_000
 
@@ -12,4 +11,4 @@ def recent_labels(rubric: Rubric) -> LabelQuerySet:
     last = Label.objects.filter(member=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     newest = rubric.project.members.aggregate(newest=Max(Subquery(last)))["newest"] or 0
     recent = Label.objects.filter(pk__range=(newest - LOOKED_BACK, newest))
-    return recent.alias(under=unindexed("rubric")).filter(under=rubric.pk).order_by("-pk")
+    return recent.under_rubrics([rubric.pk]).order_by("-pk")

@@ -11,7 +11,6 @@ from labelling.models.member import Member
 from labelling.models.project import Project
 from labelling.selectors.gold import GoldScore, gold_scores
 from labelling.selectors.scale import same_scale_rubrics
-from labelling.selectors.unindexed import unindexed
 from labelling.selectors.withheld import withheld_pairs
 from labelling.stats.labels import Floats, Labels
 from labelling.stats.team import AgainstOthers, against_others, fleiss_kappa, ordinal_alpha
@@ -83,7 +82,7 @@ def _labels_to_read(project: Project, members: int) -> tuple[QuerySet[Any], int 
     if not every[READ_ALL_UP_TO:].exists():
         return every, None
     each = max(1, RECENT_LABELS // members)
-    labels = Label.objects.current().alias(under=unindexed("rubric")).filter(under__in=rubrics)
+    labels = Label.objects.current().under_rubrics(rubrics)
     first = labels.filter(member=OuterRef("pk")).order_by("-pk").values("pk")[each - 1 : each]
     # Read beforehand, or PostgreSQL may look for a member's first label again at each of their labels.
     firsts = [

@@ -4,7 +4,6 @@ from labelling.models.label import Label
 from labelling.models.pair import Pair, Part
 from labelling.models.project import Project
 from labelling.models.queue import LabelRequest
-from labelling.selectors.unindexed import unindexed
 
 WHY_WITHHELD = "This pair is in the sealed sample and still waits for labels, so nobody is shown its grades."
 
@@ -13,7 +12,7 @@ def withheld_pairs(project: Project) -> QuerySet[Pair]:
     """Sealed pairs that still wait for labels. A lead may give one, and must not be swayed by another's."""
     rubric = project.rubric
     answers = Label.objects.current().filter(pair=OuterRef("pk"), member__set_aside_at=None)
-    answers = answers.alias(under=unindexed("rubric")).filter(under=rubric.pk)
+    answers = answers.under_rubrics([rubric.pk])
     queued = Exists(LabelRequest.objects.filter(pair=OuterRef("pk"), missing__gt=0))
     settled = Q(Exists(answers[1:])) | Q(Exists(answers.filter(grade=None)))
     return project.pairs.filter(part__gt=Part.OPEN, part=Part.SEALED).filter(Q(queued) | ~settled)
