@@ -28,7 +28,7 @@ class ProjectRequest(UserRequest):
     member: Member
 
 
-def admit(user: User, slug: str, *, lead: bool) -> Member:
+def require_member(user: User, slug: str, *, lead: bool) -> Member:
     """Returns the user's membership of the project. Anyone outside the project gets a 404."""
     member = next(iter(ACTIVE_MEMBERS.filter(project__slug=slug, user=user.pk)), None)
     if user.is_superuser and not (member and member.is_lead):
@@ -55,14 +55,17 @@ def make_lead(user: User, project: Project) -> Member:
 def _project_page(view: Page, *, lead: bool) -> Page:
     @wraps(view)
     def page(request: ProjectRequest, project: str, **arguments: Any) -> HttpResponseBase:
-        request.member = admit(request.user, project, lead=lead)
+        request.member = require_member(request.user, project, lead=lead)
         return view(request, request.member.project, **arguments)
 
     return login_required(page)
 
 
 def member_page(view: Page) -> Page:
-    """The view gets the project in place of its slug, and `request.member`."""
+    """Opens a view to the project's members.
+
+    It gets the project in place of its slug, and `request.member`.
+    """
     return _project_page(view, lead=False)
 
 

@@ -1,4 +1,4 @@
-"""Which of a document's fields are shown, and how. People and judges see the same."""
+"""Chooses which of a document's fields are shown, and how. People and judges see the same ones."""
 
 import json
 import re
@@ -27,7 +27,10 @@ class ShownField:
 
 
 def usual_kind(name: str) -> str:
-    """By the whole name, less any unit in brackets: “Product link” and “Price (£)” are known."""
+    """Guesses a field's kind from its whole name, ignoring a unit in brackets.
+
+    “Product link” and “Price (£)” are both recognised.
+    """
     spelling = "_".join(re.findall(r"[^\W_]+", name.partition("(")[0].lower()))
     spellings = {spelling, spelling.removeprefix("product_")}
     return next((kind for kind, names in USUAL_NAMES.items() if spellings & names), "text")
@@ -42,7 +45,10 @@ def as_text(value: Any) -> str:
 
 
 def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any]) -> list[ShownField]:
-    """`chosen` is the project's `shown_fields`. An image or link that is no web address is shown as text."""
+    """Returns the fields of a document that raters see.
+
+    `chosen` is the project's `shown_fields`. An image or link that is no web address is shown as text.
+    """
     shown = []
     for field in chosen or [{"name": name, "kind": usual_kind(name)} for name in fields]:
         value, kind = as_text(fields.get(field["name"])), field["kind"]
@@ -54,6 +60,6 @@ def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any])
 
 
 def heading(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any]) -> str:
-    """The document's title, else its first text."""
+    """Returns the document's title, or else its first text."""
     shown = shown_fields(chosen, fields)
     return next((field.value for kind in ("title", "text") for field in shown if field.kind == kind), "")

@@ -3,7 +3,7 @@ from itertools import count
 
 
 def free_name(wanted: str, taken: Iterable[str]) -> str:
-    """The first of `wanted`, `wanted-2`, `wanted-3`… that isn't taken."""
+    """Returns the first of `wanted`, `wanted-2`, `wanted-3`… that isn't taken."""
     used = set(taken)
     names = (wanted if n == 1 else f"{wanted}-{n}" for n in count(1))
     return next(name for name in names if name not in used)

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 
 
 class Pagination(CursorPagination):
-    """By cursor, so that the last page of a million rows is as quick as the first."""
+    """Pages by cursor, so that the last page of a million rows is as quick as the first."""
 
     ordering = "pk"
     page_size = 100

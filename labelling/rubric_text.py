@@ -1,4 +1,4 @@
-"""What a rubric says, apart from where it is stored."""
+"""A rubric's text and its checks, independent of the database."""
 
 import json
 import tomllib
@@ -35,8 +35,8 @@ def read_rubric(path: Path) -> RubricText:
         raise BadInput(f"can't be read as a rubric, in TOML or JSON: {error}", file=path.name) from error
 
 
-def check_rubric(given: Any) -> RubricText:
-    grades = given.get("grades") if isinstance(given, dict) else None
+def check_rubric(submitted: Any) -> RubricText:
+    grades = submitted.get("grades") if isinstance(submitted, dict) else None
     if not isinstance(grades, list) or not all(isinstance(grade, dict) for grade in grades):
         raise BadInput(
             "A rubric needs `grades`: a list, lowest first, each with a name, description and example."
@@ -57,10 +57,10 @@ def check_rubric(given: Any) -> RubricText:
     ]
     if len({grade["name"].casefold() for grade in checked} - {""}) < len(checked):
         raise BadInput("Each grade needs a name of its own.")
-    relevant_from = given.get("relevant_from", len(grades) // 2)
+    relevant_from = submitted.get("relevant_from", len(grades) // 2)
     if type(relevant_from) is not int or not 0 < relevant_from < len(grades):
         raise BadInput(f"`relevant_from` must be a grade from 1 to {len(grades) - 1}.")
-    return RubricText(_text(given.get("instructions", ""), "The instructions"), checked, relevant_from)
+    return RubricText(_text(submitted.get("instructions", ""), "The instructions"), checked, relevant_from)
 
 
 def _text(value: Any, what: str) -> str:

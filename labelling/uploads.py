@@ -1,4 +1,4 @@
-"""From files in a request to files on disk, which is what the readers take."""
+"""Writes uploaded files to disk, where the file readers expect them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ NAME_BYTES = 255
 
 @contextmanager
 def on_disk(file: File[Any]) -> Iterator[Path]:
-    """For as long as the block lasts, under its own name, which is what errors and runs are called by."""
+    """Keeps an upload on disk until the block ends.
+
+    It keeps its own name, which errors and runs are named after.
+    """
     with TemporaryDirectory() as folder:
         yield _write(Path(folder), _name(file), file.chunks())
 

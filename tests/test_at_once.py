@@ -22,7 +22,7 @@ from labelling.actions.rulings import rule
 from labelling.models.label import Label
 from labelling.models.link import Link
 from labelling.models.project import Project
-from labelling.selectors.rubrics import stamp_of, text_of
+from labelling.selectors.rubrics import rubric_digest, text_of
 from tests.support.build import make_labels, make_member, make_pool, make_project
 from tests.support.loop import TEAM, recorded_judge, simulated
 from tests.support.waiting_jobs import run_waiting_jobs
@@ -118,7 +118,7 @@ def test_calibrating_labelling_and_setting_aside(project):
 
 
 def test_ruling_inviting_and_editing_the_rubric(project):
-    [pair], text, stamp = make_pool(project, 1, 1), text_of(project.rubric), stamp_of(project.rubric)
+    [pair], text, stamp = make_pool(project, 1, 1), text_of(project.rubric), rubric_digest(project.rubric)
     leads = [make_member(project, name, "lead") for name in ("lena", "luis")]
 
     def edit(project, who):

@@ -9,7 +9,7 @@ from calibration.actions.judges import create_recorded_judge
 from calibration.selectors.label_files import check_labels
 from core.steps import OnStep
 from labelling.actions.bulk import atomic_if_small
-from labelling.actions.load import Loaded, store_carried
+from labelling.actions.load import Loaded, store_included_text
 from labelling.actions.store_labels import store_labels
 from labelling.formats.options import ReadOptions
 from labelling.models.project import Project
@@ -35,7 +35,7 @@ def load_labels(
     with atomic_if_small(frame.height):
         if made_by == "model":
             _record_judges(project, frame.drop_nulls("grade"), loaded)
-        loaded.notes += store_carried(project=project, files=checked.files, keys=checked.keys)
+        loaded.notes += store_included_text(project=project, files=checked.files, keys=checked.keys)
         if made_by != "model":
             stored = store_labels(project=project, frame=frame, on_step=on_step)
             loaded.new, loaded.changed = stored.new, stored.changed

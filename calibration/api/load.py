@@ -15,7 +15,7 @@ from jobs.models import Job
 from labelling.api.base import LeadView
 from labelling.api.jobs import JobSerializer
 from labelling.formats.limits import NAME_CHARACTERS
-from labelling.formats.options import MAKERS, ROLES, ReadOptions, Unsettled
+from labelling.formats.options import MAKERS, ROLES, AmbiguousFile, ReadOptions
 from labelling.models.upload import Kind, Upload
 from labelling.uploads import discard_upload, keep_upload, upload_paths
 
@@ -90,7 +90,7 @@ class FilesView(LeadView):
         return keep_upload(project=self.project, kind=given["kind"], files=files), settings
 
     def handle_exception(self, failure: Exception) -> Response:
-        if isinstance(failure, Unsettled):
+        if isinstance(failure, AmbiguousFile):
             field = f"columns.{failure.topic}" if failure.topic in ROLES else failure.topic
             failure = BadInput(
                 f"{failure.doubt} Settle it with `{field}`.", file=failure.file, line=failure.line

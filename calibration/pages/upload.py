@@ -12,7 +12,7 @@ from calibration.pages.upload_forms import AnswersForm, UploadForm
 from core.errors import BadInput, Failure
 from jobs.models import Job
 from labelling.access import ProjectRequest, lead_page
-from labelling.formats.options import Unsettled
+from labelling.formats.options import AmbiguousFile
 from labelling.models.project import Project
 from labelling.models.upload import Kind, Upload
 from labelling.pages.forms import failures_on
@@ -73,7 +73,7 @@ def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any
             annotator=form.answer("annotator"),
             made_by=form.answer("made_by"),
         )
-    except Unsettled as doubt:
+    except AmbiguousFile as doubt:
         context |= {
             "doubt": str(BadInput(doubt.doubt, file=doubt.file, line=doubt.line)),
             "topic": doubt.topic,

@@ -14,7 +14,7 @@ from labelling.formats.json_values import is_json
 from labelling.formats.label_cells import MODEL_RATER
 from labelling.formats.labels import LabelFile, read_labels
 from labelling.formats.limits import NAME_CHARACTERS
-from labelling.formats.options import MAKERS, ReadOptions, Unsettled, quoted
+from labelling.formats.options import MAKERS, AmbiguousFile, ReadOptions, quoted
 from labelling.formats.source import NAMELESS, Source
 from labelling.models.project import Project
 from labelling.selectors.keys import query_keys
@@ -110,8 +110,10 @@ def _doubt_model_names(labels: pl.DataFrame, file: str) -> None:
         raise _who_made(f"{quoted(models[0])} sounds like a model.", file)
 
 
-def _who_made(doubt: str, file: str) -> Unsettled:
-    return Unsettled(doubt, "--made-by model or --made-by people", topic="made_by", choices=MAKERS, file=file)
+def _who_made(doubt: str, file: str) -> AmbiguousFile:
+    return AmbiguousFile(
+        doubt, "--made-by model or --made-by people", topic="made_by", choices=MAKERS, file=file
+    )
 
 
 def _refuse_judged_export(path: Path) -> None:

@@ -5,7 +5,7 @@ import polars as pl
 from calibration.models.judge_label import JudgeLabel
 from labelling.models.project import Project
 from labelling.selectors.frames import frame_of
-from labelling.selectors.grades import people_medians, settle
+from labelling.selectors.grades import people_medians, with_whole_grades
 from labelling.selectors.scale import same_scale_rubrics
 
 
@@ -14,12 +14,12 @@ def project_qrels(project: Project, *, source: str = "all") -> pl.DataFrame:
 
     `people` leaves the judge out, and `judge` gives its grade also where people labelled.
     """
-    return settle(project, _grades(project, source))
+    return with_whole_grades(project, _grades(project, source))
 
 
 def freeze_qrels(project: Project, freeze: int) -> pl.DataFrame:
     """Columns: pair, query, document, grade, freeze. One freeze's, also where a newer one has labelled."""
-    return settle(project, _judge_labels(project, pk=freeze))
+    return with_whole_grades(project, _judge_labels(project, pk=freeze))
 
 
 def qrels_counts(project: Project) -> dict[str, int]:

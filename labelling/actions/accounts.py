@@ -17,7 +17,10 @@ def first_account_link() -> str | None:
 
 @transaction.atomic
 def create_operator(*, secret: str, user: User) -> None:
-    """`user` is a new account with its password set: hashing is too slow to do in a transaction."""
+    """Saves the first account, as operator.
+
+    `user` comes with its password set, because hashing is too slow to do in a transaction.
+    """
     use_link(Purpose.FIRST_ACCOUNT, secret)
     user.is_superuser = True
     save_account(user)
@@ -32,7 +35,10 @@ def save_account(user: User) -> None:
 
 @transaction.atomic
 def reset_link(*, user: User, by: Member | None = None) -> str:
-    """`by` is the lead who asks for it, or None for the command line."""
+    """Makes a one-time link that resets a password.
+
+    `by` is the lead who asks for it, or None for the command line.
+    """
     _check_reach(user, by)
     Link.objects.filter(user=user).delete()
     return make_link(Purpose.RESET, user=user, made_by=by)
@@ -46,7 +52,10 @@ def reset_member_link(*, member: Member, by: Member) -> str:
 
 @transaction.atomic
 def reset_password(*, secret: str, user: User) -> None:
-    """`user` is the link's account with its new password set. Its logins and tokens all end."""
+    """Saves a new password and ends the account's logins and tokens.
+
+    `user` is the link's account, with the new password set.
+    """
     link = use_link(Purpose.RESET, secret)
     # The account may have joined another project since the link was made.
     _check_reach(user, link.made_by)

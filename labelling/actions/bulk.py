@@ -1,7 +1,7 @@
 """Writes many rows quickly, in batches that don't keep annotators waiting.
 
-It uses SQL because the ORM makes an object of each row. In `benchmarks.orm`, `bulk_create` takes over ten
-times as long, `bulk_update` about a hundred times, and `delete` several times.
+It uses SQL because the ORM makes an object of each row. In `benchmarks.orm`, `bulk_create` takes about
+13 times as long, `delete` 60 times and `bulk_update` 100 times.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,10 @@ def atomic_if_small(rows: int) -> AbstractContextManager[None]:
 
 
 def insert_rows(model: type[models.Model], frame: pl.DataFrame, **same: object) -> None:
-    """Columns are named as in the table, and `same` holds for every row. Rows already there stay."""
+    """Inserts a frame's rows, skipping those that are already there.
+
+    Columns are named as in the table, and `same` gives values that every row shares.
+    """
     names = [*frame.columns, *same]
     quote = connection.ops.quote_name
     start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))}) VALUES "

@@ -1,4 +1,7 @@
-"""A project goes at once, by losing its name. A job then erases its rows in short transactions."""
+"""Deletes a project.
+
+It is renamed at once so that nobody can open it, and a job then erases its rows in short transactions.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +22,10 @@ ROWS_AT_ONCE = 10_000
 
 @transaction.atomic
 def delete_project(*, project: Project, confirm: str, background: bool = True) -> Job:
-    """`confirm` is the project's slug, as the user typed it. Accounts and endpoints stay."""
+    """Hides a project and starts the job that erases it.
+
+    `confirm` is the project's slug, as the user typed it. Accounts and endpoints stay.
+    """
     if confirm.strip() != project.slug:
         raise BadInput(f"Nothing was deleted. To delete this project, confirm with “{project.slug}”.")
     jobs = Job.objects.filter(scope=project.slug)

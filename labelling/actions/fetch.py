@@ -36,7 +36,11 @@ def start_fetch(
     allow_failures: bool = False,
     background: bool = True,
 ) -> Job:
-    """A run of that name is replaced. With no name it is the engine's, numbered so that none is."""
+    """Starts a job that fetches a run from an engine.
+
+    A run of the same name is replaced. Without a name, the run is named after the engine and numbered so that
+    it replaces nothing.
+    """
     project = engine.project
     if not 1 <= depth <= MOST_DEPTH or not 1 <= concurrency <= MOST_CONCURRENCY:
         raise BadInput(f"The depth is from 1 to {MOST_DEPTH:,}, and the concurrency to {MOST_CONCURRENCY}.")

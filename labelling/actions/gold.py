@@ -23,7 +23,7 @@ def make_gold(*, project: Project) -> list[Gold]:
         if not grades:
             raise Refused("No spare practice pair has a ruling, or the same grade from two people.")
         trained = Gold.objects.filter(rubric=queue.rubric, training=True).exists()
-        # A second round would interrupt people who have done the first.
+        # A second training round would interrupt people who have done the first.
         training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
         return Gold.objects.bulk_create(
             Gold(
@@ -59,14 +59,17 @@ def set_gold(
 
 
 def remove_gold(*, project: Project, pair_id: int) -> None:
-    """Answers to it stay as labels, and stop counting for or against anyone."""
+    """Stops using a pair as gold.
+
+    Answers to it stay as labels, and no longer count towards anyone's gold score.
+    """
     with lock_queue(project.pk) as queue:
         Gold.objects.filter(rubric=queue.rubric, pair__pk=pair_id).delete()
         update_failing_members(queue, project)
 
 
 def request_practice_labels(*, project: Project) -> int:
-    """Asks two people for each of some practice pairs, so that those they agree on can become gold."""
+    """Queues some practice pairs for two people each, so that the ones they agree on can become gold."""
     spare = Pair.objects.filter(pk__in=spare_practice_ids(project)).order_by("-draw")
     pairs = list(spare.values_list("pk", flat=True)[:PAIRS_TO_AGREE_ON])
     if not pairs:

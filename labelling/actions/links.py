@@ -1,4 +1,7 @@
-"""One-time links. Looking at one leaves it whole, since chat apps fetch whatever is pasted into them."""
+"""Makes and redeems one-time links.
+
+Opening a link doesn't use it up, because chat apps fetch whatever is pasted into them.
+"""
 
 import secrets
 from datetime import timedelta
@@ -38,7 +41,10 @@ def find_link(purpose: Purpose, secret: str) -> Link:
 
 
 def use_link(purpose: Purpose, secret: str) -> Link:
-    """Uses up the link and any other for the same thing. Of two requests at once, only one deletes a row."""
+    """Deletes the link and any other for the same purpose.
+
+    If two requests use it at once, only one succeeds.
+    """
     link = find_link(purpose, secret)
     deleted, _ = Link.objects.filter(purpose=purpose, member=link.member, user=link.user).delete()
     if not deleted:

@@ -1,4 +1,4 @@
-"""Loading files. Every file is read and checked before anything is stored."""
+"""Loads files into a project. Every file is read and checked before anything is stored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -54,7 +54,10 @@ def load_queries(*, project: Project, paths: Sequence[Path], options: ReadOption
 def load_documents(
     *, project: Project, paths: Sequence[Path], options: ReadOptions, on_step: OnStep
 ) -> Loaded:
-    """Checked batches wait on disk, so that memory doesn't grow with the documents' text."""
+    """Loads files of documents.
+
+    Checked batches wait on disk, so that memory doesn't grow with the documents' text.
+    """
     with TemporaryDirectory() as folder:
         spooled: list[Path] = []
         versions = []
@@ -81,10 +84,13 @@ def load_documents(
     return loaded
 
 
-def store_carried(
+def store_included_text(
     *, project: Project, files: Sequence[RunFile | LabelFile], keys: Sequence[dict[str, str]]
 ) -> list[str]:
-    """Text that comes beside results or labels fills what the project lacks, and overwrites nothing."""
+    """Stores query and document text that came in a file of results or labels.
+
+    It fills in what the project lacks, and overwrites nothing.
+    """
     new_queries = new_documents = 0
     for file, renamed in zip(files, keys, strict=True):
         if file.queries.height:

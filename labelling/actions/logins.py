@@ -15,7 +15,10 @@ LIMITS = {"name_and_address": 10, "name": 100, "address": 300}
 
 
 def count_attempt(*, name: str, address: str) -> None:
-    """Called before the password is checked, so that guesses sent together are all counted."""
+    """Records a login attempt.
+
+    Call it before the password is checked, so that guesses sent together are all counted.
+    """
     attempts = LoginAttempt.objects
     attempts.filter(made_at__lt=timezone.now() - timedelta(minutes=WINDOW_MINUTES)).delete()
     attempt = attempts.create(name_digest=digest_of(name), address=address)

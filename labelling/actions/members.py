@@ -28,7 +28,10 @@ def find_or_add_member(*, project: Project, name: str, role: str | None) -> Memb
 
 @transaction.atomic
 def invite(*, project: Project, name: str, role: str | None = None, by: Member | None = None) -> str:
-    """A member of that name who can't log in keeps their labels, and their role unless one is given."""
+    """Makes an invite link.
+
+    An existing member of that name who can't log in keeps their labels, and their role unless one is given.
+    """
     project.locked()
     member = find_or_add_member(project=project, name=name, role=role)
     if member.can_log_in:
@@ -40,7 +43,7 @@ def invite(*, project: Project, name: str, role: str | None = None, by: Member |
 
 @transaction.atomic
 def join(*, secret: str, user: User) -> Member:
-    """`user` is the account that is logged in, or a new one with its password set."""
+    """Accepts an invite. `user` is the account that is logged in, or a new one with its password set."""
     link = use_link(Purpose.INVITE, secret)
     member = Member.objects.get(pk=link.member_id or 0)
     if user.pk is None:
@@ -67,7 +70,10 @@ def change_role(*, member: Member, role: str, by: Member | None = None) -> None:
 
 @transaction.atomic
 def remove_member(*, member: Member, by: Member | None = None) -> None:
-    """Their labels stay and still count. Their tokens for the project and their invite end."""
+    """Removes a member, with their invite and their tokens for the project.
+
+    Their labels stay and still count.
+    """
     _take_lead_from(member, by)
     member.invites.all().delete()
     member.project.tokens.filter(user=member.user_id or 0).delete()
@@ -80,6 +86,6 @@ def _take_lead_from(member: Member, by: Member | None) -> None:
         raise Refused("Another lead must do that, so that the project is never left without one.")
     if member.user and member.user.is_superuser:
         raise Refused(f"{member.name} is the operator, who leads every project.")
-    # A link that they made, here or to an account that is in this project, would be a way back in.
+    # Links that they made for this project or its members' accounts would let them back in.
     resets = Q(made_by__user=member.user_id or 0, user__memberships__project=member.project)
     Link.objects.filter(Q(made_by=member) | resets).delete()

@@ -1,4 +1,4 @@
-"""SQLite has one writer, so large work is many short transactions, with room for others between them."""
+"""Splits large writes into short transactions with pauses between, since SQLite has one writer at a time."""
 
 import time
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 0.015, 0.11
 
 
 def write_batches(rows: int) -> Iterator[slice]:
-    """Batches of so many rows. The caller makes each a transaction."""
+    """Yields slices that cover `rows` rows, pausing to let other writers in.
+
+    The caller writes each slice in one transaction.
+    """
     has_one_writer = connection.vendor == "sqlite" and not connection.in_atomic_block
     start, paused = 0, time.monotonic()
     while start < rows:

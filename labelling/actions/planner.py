@@ -1,7 +1,8 @@
-"""PostgreSQL plans by statistics, and takes a project that they don't know for one row.
+"""Refreshes PostgreSQL's statistics after a bulk write.
 
-It then joins the project's tables row against row, which takes minutes where a second would do. Autovacuum
-comes a minute late, and never for a project that is small beside the others.
+The planner takes a project that its statistics don't cover for one row. It then joins the project's tables
+row against row, which takes minutes where a second would do. Autovacuum comes a minute late, and never for a
+project that is small beside the others.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ TIMES_TOO_LOW = 10
 
 
 def analyze_if_stale(rows: QuerySet[Any]) -> None:
-    """After a bulk write: analyses the table if the planner expects far too few of these rows."""
+    """Analyses the table if PostgreSQL expects far too few of these rows. Call it after a bulk write."""
     if connection.vendor != "postgresql":
         return
     expected = orjson.loads(rows.explain(format="json"))[0]["Plan"]["Plan Rows"]

@@ -1,4 +1,4 @@
-"""The pool: the union of the runs' top k."""
+"""Builds the pool, which is the union of the runs' top k."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -57,7 +57,10 @@ class Pooled:
 
 
 def build_pool(*, project: Project, depth: int, on_step: OnStep = unwatched) -> Pooled:
-    """Pooling again adds only the new pairs. They are written bit by bit, and join the pool all at once."""
+    """Adds the runs' top results to the pool.
+
+    Only new pairs are added. They are written in batches, and join the pool all at once.
+    """
     if not 1 <= depth <= POOL_DEPTH:
         raise BadInput(f"The depth is a whole number from 1 to {POOL_DEPTH:,}.")
     on_step("Reading the runs", 0, 0)
@@ -88,7 +91,7 @@ def build_pool(*, project: Project, depth: int, on_step: OnStep = unwatched) -> 
 
 
 def _top(project: Project, depth: int) -> pl.DataFrame:
-    """`query, document, rank`, with the best rank that any run gives."""
+    """Returns `query, document, rank`, with the best rank that any run gives."""
     parts: list[pl.DataFrame] = []
     for run in project.runs.all():
         parts.append(run_frame(run, depth=depth))
@@ -105,7 +108,10 @@ def _best_ranks(parts: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _rank_pairs(project: Project, top: pl.DataFrame, on_step: OnStep) -> int:
-    """Outside the pool, a rank marks a pair as about to join. Clears a crash's marks, and counts its own."""
+    """Stores the pairs' ranks, and counts the pairs that are about to join the pool.
+
+    A rank on a pair outside the pool marks it as about to join, so marks that a crash left are cleared.
+    """
     columns = {name: (name, pl.Int64) for name in ("id", *PAIR_IDS, "pooled_in")}
     known = frame_of(project.pairs.all(), **columns, was=("rank", pl.Int32))
     insert_pairs(project, top.join(known, PAIR_IDS, "anti"), on_step)

@@ -1,4 +1,4 @@
-"""Pooling for pages and the API: at once if it is small, and otherwise as a job."""
+"""Builds the pool for pages and the API: at once if it is small, and otherwise as a job."""
 
 from dataclasses import asdict
 from typing import Any

@@ -22,7 +22,10 @@ def sample_query_log(
     count_column: str = "",
     options: ReadOptions = DEFAULTS,
 ) -> QuerySetRecord:
-    """The same log, size and seed give the same queries, and then nothing changes."""
+    """Adds a sample of a search log's queries.
+
+    The same log, size and seed give the same queries, so repeating it changes nothing.
+    """
     from labelling.formats.logs import read_query_log
     from labelling.stats.strata import STRATA, sample_strata, with_strata
 
@@ -61,7 +64,10 @@ def check_size_and_seed(size: int, seed: int) -> None:
 def add_queries(
     project: Project, queries: list[dict[str, Any]], prefix: str, replacing: tuple[str, ...] = ()
 ) -> list[dict[str, Any]]:
-    """Stores each `text` with its `tag`, and returns them with an `id`. A known one only gets the tag."""
+    """Stores each `text` with its `tag`, and returns them with an `id`.
+
+    A query that the project already has only gets the tag.
+    """
     import polars as pl
 
     from labelling.actions.store_queries import store_queries

@@ -17,7 +17,10 @@ OnProgress = Callable[[int, int], object]
 
 
 def request_labels(*, project: Project, pair_ids: Iterable[int], overlap: int, reason: Reason) -> None:
-    """Asking again changes nothing, and never lowers a pair's overlap."""
+    """Queues pairs for `overlap` labels each.
+
+    Asking again changes nothing, and never lowers a pair's overlap.
+    """
     _check_overlap(overlap)
     pairs = list(pair_ids)
     with lock_queue(project.pk) as queue:
@@ -28,7 +31,10 @@ def request_labels(*, project: Project, pair_ids: Iterable[int], overlap: int, r
 
 
 def withdraw_requests(*, project: Project, reason: Reason) -> None:
-    """A pair stays queued for any other reason that it has."""
+    """Removes the requests that were made for one reason.
+
+    A pair stays queued for any other reason that it has.
+    """
     if reason == Reason.POOL:
         configure_queue(project=project, overlap=0)
     requests = LabelRequest.objects.filter(project=project, reason=reason)
@@ -40,7 +46,7 @@ def withdraw_requests(*, project: Project, reason: Reason) -> None:
 
 
 def queue_pool(*, project: Project, overlap: int, on_progress: OnProgress | None = None) -> None:
-    """Sets the overlap of the whole pool, and of pairs that are pooled later."""
+    """Queues the whole pool for `overlap` labels a pair, including pairs that are pooled later."""
     _check_overlap(overlap)
     if not project.pairs.pooled().exists():
         raise Refused("The pool is empty, so there is nothing to queue. Load runs and pool them first.")
@@ -76,7 +82,10 @@ def refresh_queue(
 
 
 def configure_queue(*, project: Project, **settings: int) -> None:
-    """Takes `reservation_minutes` and `check_every`. An `overlap` holds from the next refresh."""
+    """Changes `reservation_minutes`, `check_every` or `overlap`.
+
+    A new overlap applies from the next refresh.
+    """
     with lock_queue(project.pk):
         Queue.objects.filter(project=project).update(**settings)
 

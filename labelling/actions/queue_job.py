@@ -1,4 +1,4 @@
-"""Changes to the whole queue, for pages and the API: at once in a small pool, and otherwise as a job."""
+"""Changes the whole queue for pages and the API: at once in a small pool, and otherwise as a job."""
 
 from typing import Any
 
@@ -26,7 +26,10 @@ def start_queueing(*, project: Project, overlap: int, done_url: str = "") -> Job
 
 
 def start_refreshing(*, project: Project) -> Job | None:
-    """Call it in the transaction that made the queue out of date, so that a crash can't leave it so."""
+    """Refreshes the queue, as a job if the pool is large.
+
+    Call it in the transaction that made the queue out of date, so that a crash can't leave it so.
+    """
     if project.pool_size <= AT_ONCE_PAIRS or not queue_settings(project).overlap:
         refresh_queue(project=project)
         return None

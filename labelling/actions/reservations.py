@@ -12,7 +12,10 @@ GRACE_SECONDS = 45
 
 
 def reserve_pairs(*, member: Member, count: int) -> list[int]:
-    """The member's next pairs: those they hold, then new ones. Someone who is set aside gets none."""
+    """Returns the member's next pairs: those already reserved for them, then newly reserved ones.
+
+    A member who is set aside gets none.
+    """
     if member.set_aside_at:
         return []
     with lock_queue(member.project_id) as queue:
@@ -32,7 +35,7 @@ def next_pair(*, member: Member) -> AssignedPair | None:
 
 
 def skip_pair(*, member: Member, pair_id: int) -> None:
-    """The pair goes to other people."""
+    """Releases the member's reservation, so that the pair goes to other people."""
     with lock_queue(member.project_id) as queue:
         if member.reservations.filter(pair=pair_id).exclude(state=State.ANSWERED).exists():
             set_state(queue, member.pk, pair_id, State.SKIPPED)

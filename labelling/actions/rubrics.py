@@ -11,7 +11,7 @@ from labelling.models.pair import Part
 from labelling.models.project import Project
 from labelling.models.rubric import Rubric
 from labelling.rubric_text import RubricText, check_rubric
-from labelling.selectors.rubrics import draft_examples, is_in_use, stamp_of, text_of, with_examples
+from labelling.selectors.rubrics import draft_examples, is_in_use, rubric_digest, text_of, with_examples
 
 NEW_VERSION = "Judges need a new calibration, which counts only labels given under the new version."
 NEW_SCALE = "Labels and rulings on the earlier scale are kept in each pair's history, but leave the qrels."
@@ -36,7 +36,7 @@ def save_rubric(
     included_examples: Collection[int] = (),
     keep_current: bool = False,
 ) -> Saved:
-    """Saves the text with the draft's examples, less those that it already includes.
+    """Saves the rubric, adding those of the draft's examples that the text doesn't already include.
 
     `based_on` is the stamp of the rubric that the editor started from. `keep_current` makes a new version
     even where the current one could be changed.
@@ -44,7 +44,7 @@ def save_rubric(
     with transaction.atomic():
         project.locked()
         current = project.rubrics.select_for_update().latest("version")
-        if based_on not in (None, stamp_of(current)):
+        if based_on not in (None, rubric_digest(current)):
             raise EditedMeanwhile(
                 "Someone else saved the rubric while you were editing it, so yours is not saved."
             )
@@ -62,7 +62,7 @@ def save_rubric(
         draft.delete()
         if text == text_of(current):
             return Saved(current, f"Nothing changed: the rubric is still version {current.version}.")
-        # Judges see examples, so no sample may have them.
+        # Judges see the examples, so these pairs must never be drawn into a sample.
         project.pairs.filter(pk__in=shown, part=Part.OPEN).update(part=Part.UNSEALED)
         # A grade on its way from an open labelling page must never be read on another scale.
         if same_scale and not keep_current and not is_in_use(current):

@@ -19,7 +19,7 @@ EXAMPLE_LENGTH = 400
 
 
 def _locked_detail(project: Project, pair: Pair) -> PairDetail:
-    """The project's lock is the one that drawing a sample and saving the rubric take."""
+    """Locks the project and reads the pair. Drawing a sample and saving the rubric take the same lock."""
     project.locked()
     [detail] = pair_details(project, [pair.pk])
     if detail.withheld:
@@ -29,7 +29,10 @@ def _locked_detail(project: Project, pair: Pair) -> PairDetail:
 
 @transaction.atomic
 def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
-    """Gives the pair its grade in the qrels. The labels stay as they are, and the gate goes by them alone."""
+    """Records a lead's ruling, which becomes the pair's grade in the qrels.
+
+    The labels stay as they are, and the gate uses only them.
+    """
     detail, rubric = _locked_detail(member.project, pair), member.project.rubric
     if not member.is_lead or member.removed_at or member.set_aside_at:
         raise Refused(f"Only a lead whose labels count can rule, and {member} is not one.")

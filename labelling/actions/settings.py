@@ -21,7 +21,10 @@ def change_settings(
     highlight_query: bool | None = None,
     shown_fields: Sequence[Mapping[str, str]] | None = None,
 ) -> None:
-    """What is None stays as it is. An empty list of fields shows them all."""
+    """Changes a project's settings.
+
+    A setting that is None stays as it is, and an empty list of fields shows them all.
+    """
     changes: dict[str, object] = {}
     if title is not None:
         changes["title"] = checked_title(title)

@@ -26,9 +26,10 @@ class StoredDocuments:
 
 
 def store_documents(*, project: Project, frame: pl.DataFrame, replace: bool = True) -> StoredDocuments:
-    """`document, fields`. Where a document's text changes, its labels go stale and are asked for again.
+    """Stores a frame of `document, fields`.
 
-    Without `replace`, a document that is already loaded stays as it is.
+    Where a document's text changes, its labels go stale and are asked for again. Without `replace`, a
+    document that is already loaded stays as it is.
     """
     stored = StoredDocuments()
     shown = {field["name"] for field in project.shown_fields}
@@ -54,7 +55,10 @@ def store_documents(*, project: Project, frame: pl.DataFrame, replace: bool = Tr
 
 
 def _reads_differently(before: str, after: str, shown: set[str]) -> bool:
-    """A further field, or a change to one that nobody is shown, leaves the labels as good as they were."""
+    """Returns whether a rater would see different text.
+
+    Adding a field, or changing one that isn't shown, doesn't count.
+    """
     old, new = (
         {
             name: " ".join(cell(value).split())

@@ -26,7 +26,10 @@ class StoredLabels:
 
 
 def store_labels(*, project: Project, frame: pl.DataFrame, on_step: OnStep = unwatched) -> StoredLabels:
-    """People's `rater, query, document, grade`, under the newest rubric version. No grade is "can't tell"."""
+    """Stores people's `rater, query, document, grade` under the newest rubric version.
+
+    A missing grade means "can't tell".
+    """
     members = {
         name: project.members.get_or_create(name=name)[0].pk for name in frame["rater"].unique().sort()
     }
@@ -59,7 +62,9 @@ def store_labels(*, project: Project, frame: pl.DataFrame, on_step: OnStep = unw
 
 
 def _with_history(batch: pl.DataFrame, earlier: QuerySet[Label], rubric: int) -> pl.DataFrame:
-    """Adds the current label's `id`, whether the file's grade `stands`, and if it was `loaded` before."""
+    """Adds the current label's `id`, whether the file's grade `stands` already, and whether it was `loaded`
+    before.
+    """
     is_current = ExpressionWrapper(Q(ended_at=None), BooleanField())
     rows = earlier.values_list("pk", "pair", "member", "grade", "origin", is_current, "rubric")
     history = pl.DataFrame(list(rows), HISTORY | {"rubric": pl.Int64}, orient="row").filter(rubric=rubric)

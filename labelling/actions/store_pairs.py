@@ -1,4 +1,4 @@
-"""Rows for pairs, each with its place in the stored random order."""
+"""Stores pairs, each with its place in the random order that samples are drawn from."""
 
 import secrets
 
@@ -19,7 +19,10 @@ PAIR_IDS = ["query_id", "document_id"]
 
 
 def insert_pairs(project: Project, pairs: pl.DataFrame, on_step: OnStep = unwatched) -> None:
-    """A query's pairs are numbered in that order too, so that their ids tell annotators nothing of rank."""
+    """Inserts new pairs.
+
+    A query's pairs get their ids in random order, so that an id tells annotators nothing about rank.
+    """
     draws = pl.Series(memoryview(secrets.token_bytes(8 * pairs.height)).cast("Q").tolist(), dtype=pl.UInt64)
     rows = pairs.with_columns(draw=draws // 4).sort("query_id", "draw")
     on_step(f"Storing {counted(rows.height, 'pair')}", 0, 0)

@@ -24,10 +24,13 @@ class StoredQueries:
 
 
 def store_queries(*, project: Project, frame: pl.DataFrame) -> StoredQueries:
-    """`query, text`, and any of `description, narrative, tags`. A blank leaves what is stored."""
+    """Stores a frame of `query, text` and any of `description, narrative, tags`.
+
+    A blank cell keeps the stored value.
+    """
     by_key = {query.key: query for query in project.queries.all()}
-    given = set(frame["query"])
-    by_text = {query.text: query for key, query in by_key.items() if key not in given}
+    keys_in_file = set(frame["query"])
+    by_text = {query.text: query for key, query in by_key.items() if key not in keys_in_file}
     new, changed, renamed = [], [], []
     for row in frame.iter_rows(named=True):
         query = by_key.get(row["query"])

@@ -12,7 +12,10 @@ from labelling.selectors.runs import run_frame
 
 
 def store_run(*, project: Project, name: str, frame: pl.DataFrame, source: dict[str, Any]) -> Run:
-    """`query, document, rank`. It takes the place of a run of that name, whose pairs stay pooled."""
+    """Stores a frame of `query, document, rank` as a run.
+
+    It replaces any run of that name, whose pairs stay in the pool.
+    """
     rankings = frame.group_by("query", maintain_order=True).agg(pl.col("document").sort_by("rank"))
     lists = pl.Series([orjson.dumps(ids.to_list()).decode() for ids in rankings["document"]], dtype=pl.String)
     details = {"source": source, "query_count": rankings.height, "result_count": frame.height}
@@ -26,7 +29,7 @@ def store_run(*, project: Project, name: str, frame: pl.DataFrame, source: dict[
 
 
 def has_results(run: Run, frame: pl.DataFrame) -> bool:
-    """Whether the run is stored with just these results."""
+    """Returns whether the run is already stored with exactly these results."""
     if run.result_count != frame.height:
         return False
     return run_frame(run).sort("query", "rank").equals(frame.sort("query", "rank"))

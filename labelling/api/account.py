@@ -54,11 +54,11 @@ class TokensView(AccountView, generics.ListAPIView[Any]):
         summary="Make a token, for one project or your whole account", responses={201: SecretSerializer}
     )
     def post(self, request: Request) -> Response:
-        given = valid_data(TokenSerializer, request)
-        slug = given["project"]["slug"]
+        submitted = valid_data(TokenSerializer, request)
+        slug = submitted["project"]["slug"]
         project = get_object_or_404(projects_of(self.user), slug=slug) if slug else None
         return Response(
-            {"token": create_token(user=self.user, name=given["name"], project=project)}, status=201
+            {"token": create_token(user=self.user, name=submitted["name"], project=project)}, status=201
         )
 
 

@@ -6,7 +6,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from labelling.access import admit
+from labelling.access import require_member
 from labelling.models.member import Member
 from labelling.models.project import Project
 
@@ -20,7 +20,7 @@ class MemberView(GenericAPIView[Any]):
 
     def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
         super().initial(request, *arguments, **options)
-        self.member = admit(cast(User, request.user), options["project"], lead=self.leads_only)
+        self.member = require_member(cast(User, request.user), options["project"], lead=self.leads_only)
         self.project = self.member.project
         if getattr(request.auth, "project_id", None) not in (None, self.project.pk):
             raise Http404("There is no such project.")
@@ -34,11 +34,11 @@ class LeadView(MemberView):
 
 
 def is_operator(request: Request) -> bool:
-    """A token for one project never has the operator's powers."""
+    """Returns whether the request has the operator's powers. A token for one project never has them."""
     return getattr(request.user, "is_superuser", False) and not getattr(request.auth, "project_id", None)
 
 
 def valid_data(serializer: type[BaseSerializer[Any]], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.query_params if request.method == "GET" else request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+    bound = serializer(data=request.query_params if request.method == "GET" else request.data)
+    bound.is_valid(raise_exception=True)
+    return dict(bound.validated_data)

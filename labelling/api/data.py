@@ -1,4 +1,4 @@
-"""Listing queries, documents and runs, removing a run, and pooling."""
+"""API routes that list queries, documents and runs, remove a run, and build the pool."""
 
 from typing import Any
 

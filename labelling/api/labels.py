@@ -91,14 +91,14 @@ class LabelsView(MemberView):
         responses={201: ReceiptSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
-        given = self.valid(NewLabelSerializer)
-        pair = pair_by_id(given.pop("pair"))
+        submitted = self.valid(NewLabelSerializer)
+        pair = pair_by_id(submitted.pop("pair"))
         assignment = own_assignment(self.member, pair.pk)
-        given.setdefault("rubric_version", assignment.shown_rubric_version)
-        given.setdefault("revision", assignment.shown_revision)
-        label = submit_label(member=self.member, pair=pair, **given)
+        submitted.setdefault("rubric_version", assignment.shown_rubric_version)
+        submitted.setdefault("revision", assignment.shown_revision)
+        label = submit_label(member=self.member, pair=pair, **submitted)
         feedback = None if label else assigned_pairs(self.member, [pair.pk])[0].feedback
-        return Response({"pair": pair.pk, "grade": given["grade"], "feedback": feedback}, status=201)
+        return Response({"pair": pair.pk, "grade": submitted["grade"], "feedback": feedback}, status=201)
 
     def _labels(
         self, history: bool, pair: int | None = None, annotator: str | None = None

@@ -1,4 +1,4 @@
-"""What the labelling page talks to: one request takes its answers and tops up its pairs."""
+"""API routes for the labelling page. One request stores its answers and reserves its next pairs."""
 
 from typing import Any
 
@@ -71,21 +71,21 @@ class OutboxView(MemberView):
         responses=OutboxReplySerializer,
     )
     def post(self, request: Request, project: str) -> Response:
-        given = self.valid(OutboxSerializer)
-        if given["owner"] != outbox_owner(self.member):
+        submitted = self.valid(OutboxSerializer)
+        if submitted["owner"] != outbox_owner(self.member):
             raise Refused("These answers were given by someone other than who is logged in.")
         refused = []
-        for answer in given["answers"]:
+        for answer in submitted["answers"]:
             try:
                 self._take(**answer)
             except (BadInput, PermissionDenied) as error:
                 refused.append(str(error))
-        if given["ahead"]:
-            order = reserve_pairs(member=self.member, count=given["ahead"])
+        if submitted["ahead"]:
+            order = reserve_pairs(member=self.member, count=submitted["ahead"])
         else:
             order = []
-            leave_queue(member=self.member, keep=given["have"])
-        pairs = assigned_pairs(self.member, [pair for pair in order if pair not in given["have"]])
+            leave_queue(member=self.member, keep=submitted["have"])
+        pairs = assigned_pairs(self.member, [pair for pair in order if pair not in submitted["have"]])
         version = newest_rubric(self.project.pk).version
         return Response(
             {"order": order, "pairs": list(map(_shown, pairs)), "refused": refused, "rubric_version": version}

@@ -115,9 +115,9 @@ class PairsView(CaseListView):
         responses=CasePageSerializer,
     )
     def get(self, request: Request, project: str) -> Response:
-        given = self.valid(PairFilterSerializer)
-        cursor, limit = given.pop("cursor", ""), given.pop("page_size")
-        found = search_pool(self.project, Filters(**given), cursor=cursor, limit=limit)
+        submitted = self.valid(PairFilterSerializer)
+        cursor, limit = submitted.pop("cursor", ""), submitted.pop("page_size")
+        found = search_pool(self.project, Filters(**submitted), cursor=cursor, limit=limit)
         return self.page(found.pair_ids, "cursor", found.cursor)
 
 
@@ -128,8 +128,8 @@ class DisagreementsView(CaseListView):
         responses=CasePageSerializer,
     )
     def get(self, request: Request, project: str) -> Response:
-        given = self.valid(OffsetSerializer)
-        size, offset = given["page_size"], given["offset"]
+        submitted = self.valid(OffsetSerializer)
+        size, offset = submitted["page_size"], submitted["offset"]
         found = [row.pair for row in disagreements(self.project, limit=size + 1, offset=offset)]
         return self.page(found[:size], "offset", offset + size if found[size:] else None)
 

@@ -44,8 +44,8 @@ class ProjectsView(generics.ListAPIView[Project]):
         user = cast(User, request.user)
         if getattr(request.auth, "project_id", None) or not may_create_projects(user):
             raise exceptions.PermissionDenied("This takes the account token of a lead or the operator.")
-        given = valid_data(NewProjectSerializer, request)
-        project = create_project(rubric=starter_rubric(given.pop("scale")), lead=user, **given)
+        submitted = valid_data(NewProjectSerializer, request)
+        project = create_project(rubric=starter_rubric(submitted.pop("scale")), lead=user, **submitted)
         return Response(ProjectSerializer(project).data, status=201)
 
 

@@ -64,12 +64,12 @@ class QueueView(LeadView):
         responses={200: QueueSerializer, 202: JobSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
-        given = self.valid(QueueSerializer)
-        overlap = given.pop("overlap", None)
+        submitted = self.valid(QueueSerializer)
+        overlap = submitted.pop("overlap", None)
         job = start_queueing(project=self.project, overlap=overlap) if overlap else None
         if overlap == 0:
             withdraw_requests(project=self.project, reason=Reason.POOL)
-        configure_queue(project=self.project, **given)
+        configure_queue(project=self.project, **submitted)
         if job:
             return Response(JobSerializer(job).data, status=202)
         return Response(describe_queue(self.project))

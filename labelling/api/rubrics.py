@@ -12,7 +12,7 @@ from labelling.actions.rubrics import save_rubric
 from labelling.api.base import LeadView, MemberView
 from labelling.models.rubric import Rubric
 from labelling.rubric_text import check_rubric
-from labelling.selectors.rubrics import stamp_of
+from labelling.selectors.rubrics import rubric_digest
 
 
 class RubricGradeSerializer(serializers.Serializer[Any]):
@@ -35,7 +35,7 @@ class RubricVersionSerializer(serializers.Serializer[Any]):
     )
 
     def get_stamp(self, rubric: Rubric) -> str:
-        return stamp_of(rubric)
+        return rubric_digest(rubric)
 
 
 class CurrentRubricView(MemberView):
@@ -59,8 +59,10 @@ class RubricsView(LeadView, generics.ListAPIView[Any]):
         responses={200: RubricVersionSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
-        given = self.valid(RubricVersionSerializer)
-        saved = save_rubric(project=self.project, text=check_rubric(given), based_on=given.get("based_on"))
+        submitted = self.valid(RubricVersionSerializer)
+        saved = save_rubric(
+            project=self.project, text=check_rubric(submitted), based_on=submitted.get("based_on")
+        )
         return Response(RubricVersionSerializer(saved.rubric).data)
 
 

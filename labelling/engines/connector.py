@@ -1,4 +1,4 @@
-"""Puts queries to a search engine over HTTP."""
+"""Sends queries to a search engine over HTTP."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from yarl import URL
 
 from core.errors import BadInput
 from core.storable import printable
-from labelling.engines.reply import Hit, Passing, QueryFailed, read_reply
+from labelling.engines.reply import Hit, QueryFailed, RetryableFailure, read_reply
 from labelling.engines.settings import EngineSettings
 
 PAUSES = (0.25, 1.0)
@@ -74,7 +74,7 @@ class Connector:
         for pause in PAUSES:
             try:
                 return await self._ask(session, text)
-            except Passing:
+            except RetryableFailure:
                 await asyncio.sleep(pause)
         return await self._ask(session, text)
 
@@ -95,9 +95,9 @@ class Connector:
                     if len(content) > MOST_REPLY_BYTES:
                         raise QueryFailed(f"The reply is over the limit of {MOST_REPLY_BYTES >> 20} MB.")
         except TimeoutError:
-            raise Passing(f"No whole reply came within {self.settings.timeout:g} s.") from None
+            raise RetryableFailure(f"No whole reply came within {self.settings.timeout:g} s.") from None
         except (aiohttp.ClientError, ValueError) as error:
-            raise Passing(f"The request failed: {self._quotable(str(error))}") from None
+            raise RetryableFailure(f"The request failed: {self._quotable(str(error))}") from None
         if response.status == 200:
             return read_reply(bytes(content), self.settings, self.depth)
         cause = f"HTTP {response.status}: {self._quotable(content[:10_000].decode(errors='replace'))}"
@@ -105,7 +105,7 @@ class Connector:
             raise QueryFailed(cause)
         if (wait := response.headers.get("Retry-After", "")).isdecimal():
             await asyncio.sleep(min(float(wait), LONGEST_WAIT))
-        raise Passing(cause)
+        raise RetryableFailure(cause)
 
     def _credentials(self) -> dict[str, str]:
         schemes = {
@@ -120,7 +120,7 @@ class Connector:
         return {self.settings.auth: self._secret}
 
     def _quotable(self, text: str) -> str:
-        """Servers echo what they were sent."""
+        """Shortens a server's text for a message, and removes any credentials that the server echoed."""
         for secret in filter(None, (self._encoded, self._secret, self._secret.partition(":")[2])):
             text = text.replace(secret, "[credentials]")
         return " ".join(printable(text).split())[:300] or "(no text)"

@@ -1,4 +1,7 @@
-"""Settings for well-known engines, from the address of an index. What the operator gives comes first."""
+"""Builds settings for well-known engines from the address of an index.
+
+What the operator gives overrides them.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,16 +19,23 @@ PRESETS = {
 }
 
 
-def engine_settings(preset: str, url: str, search_fields: Sequence[str] = (), **given: Any) -> EngineSettings:
-    """`given` are fields of EngineSettings; empty ones are left to the preset."""
+def engine_settings(
+    preset: str, url: str, search_fields: Sequence[str] = (), **overrides: Any
+) -> EngineSettings:
+    """Builds an engine's settings.
+
+    `overrides` holds fields of EngineSettings, and the preset fills in the empty ones.
+    """
     check_url(url)
     if preset == "solr":
-        settings = _solr(url, search_fields, has_body=bool(given.get("body")))
+        settings = _solr(url, search_fields, has_body=bool(overrides.get("body")))
     elif preset == "custom":
         settings = EngineSettings(url)
     else:
         settings = _elasticsearch(url, search_fields)
-    settings = replace(settings, **{name: value for name, value in given.items() if value not in (None, "")})
+    settings = replace(
+        settings, **{name: value for name, value in overrides.items() if value not in (None, "")}
+    )
     settings.check()
     return settings
 

@@ -1,4 +1,7 @@
-"""An engine's reply as results. Anything short of a whole, clear list is a failure, never an empty list."""
+"""Reads the results from an engine's reply.
+
+Anything but a whole, clear list is a failure, never an empty list.
+"""
 
 from typing import Any, NamedTuple
 
@@ -15,7 +18,7 @@ class QueryFailed(Exception):
     pass
 
 
-class Passing(QueryFailed):
+class RetryableFailure(QueryFailed):
     """A failure that is worth another try."""
 
 
@@ -29,7 +32,9 @@ def read_reply(content: bytes, settings: EngineSettings, depth: int) -> list[Hit
     try:
         reply = orjson.loads(content)
         if settings.partial_path and jmespath.search(settings.partial_path, reply):
-            raise Passing("The engine said that its results were partial: it timed out, or a shard failed.")
+            raise RetryableFailure(
+                "The engine said that its results were partial: it timed out, or a shard failed."
+            )
         results = jmespath.search(settings.results_path, reply)
         if not isinstance(results, list):
             raise QueryFailed(f"The reply has no list at {settings.results_path}.")

@@ -35,7 +35,10 @@ class EngineSettings:
     timeout: float = 30
 
     def request(self, query: str, depth: int) -> tuple[str, bytes | None]:
-        """Values go in after parsing, and in one pass, so a query can never become part of the template."""
+        """Builds the request for one query.
+
+        Values go in after parsing, and in one pass, so a query can never become part of the template.
+        """
         values = {"query": query, "depth": str(depth)}
 
         def filled(node: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Checks on whole columns of cells. Each names the first line that fails."""
+"""Checks whole columns of cells. Each error names the first line that fails."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -14,12 +14,12 @@ ROUNDED_ID = r"^\d[.,]\d+E\+\d\d$"
 
 
 def trimmed(table: pl.DataFrame, name: str | None) -> pl.Series:
-    """A column without its padding, or blanks if there is none."""
+    """Returns a column without its padding, or blanks if there is no such column."""
     return table[name].str.strip_chars() if name else pl.repeat("", table.height, eager=True)
 
 
 def same_text(text: str) -> str:
-    """What is left of a text once the differences that nobody can see are gone."""
+    """Normalises a text by removing the differences that nobody can see."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -28,7 +28,7 @@ def same_words(text: str) -> str:
 
 
 def spelt_one_way(texts: pl.Series, likeness: Callable[[str], str]) -> pl.Series:
-    """Texts that are alike all take the first one's spelling."""
+    """Gives texts that are alike the spelling of the first one."""
     first: dict[str, str] = {}
     spellings = {text: first.setdefault(likeness(text), text) for text in texts.unique(maintain_order=True)}
     return texts.replace(spellings) if len(first) < len(spellings) else texts
@@ -40,7 +40,7 @@ def first_row(frame: pl.DataFrame, condition: pl.Expr | pl.Series) -> dict[str, 
 
 
 def row_error(cause: str, row: dict[str, object], file: str) -> BadInput:
-    """Where a record in JSON has no line of its own, its ids say where it is."""
+    """Builds the error for one row. A JSON record with no line of its own is located by its ids."""
     if isinstance(line := row["line"], int):
         return BadInput(cause, file=file, line=line)
     ids = ", ".join(f"{name} {quoted(row[name])}" for name in ("query", "document") if row.get(name))
@@ -67,7 +67,7 @@ def check_ids(
 def first_repeat(
     frame: pl.DataFrame, key: Sequence[str]
 ) -> tuple[dict[str, object], dict[str, object]] | None:
-    """The first row whose key an earlier row has, after that earlier row."""
+    """Finds the first row whose key an earlier row has, and returns the earlier row and that one."""
     if frame.select(key).hash_rows().n_unique() == frame.height:
         return None
     later = first_row(frame, ~pl.struct(key).is_first_distinct())
@@ -82,7 +82,7 @@ def both_lines(earlier: dict[str, object], later: dict[str, object]) -> str:
 
 
 def numbers(frame: pl.DataFrame, name: str, file: str) -> pl.Series:
-    """A column as doubles."""
+    """Parses a column as floating-point numbers."""
     text = frame[name]
     values = text.cast(pl.Float64, strict=False)
     if values.has_nulls() and _has_decimal_commas(text):
@@ -94,14 +94,20 @@ def numbers(frame: pl.DataFrame, name: str, file: str) -> pl.Series:
 
 
 def _has_decimal_commas(text: pl.Series) -> bool:
-    """Not if there are points too, or if `1,200` among whole numbers may mean over a thousand."""
+    """Returns whether commas are decimal marks.
+
+    They aren't if there are points too, or if `1,200` among whole numbers may mean over a thousand.
+    """
     commas = text.str.contains(",", literal=True)
     thousands = not commas.all() and text.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all()
     return not thousands and not text.str.contains(".", literal=True).any()
 
 
 def refuse_repeats(rows: pl.DataFrame, key: Sequence[str], noun: str) -> None:
-    """Each file is sound in itself, so a key that repeats here has two files at odds."""
+    """Refuses a key that repeats.
+
+    Each file was already checked alone, so a repeat means that two files conflict.
+    """
     if repeat := first_repeat(rows, key):
         earlier, later = repeat
         ids = quoted(*(later[name] for name in key))

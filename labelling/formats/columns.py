@@ -1,10 +1,10 @@
-"""Which column holds what, told by the columns' usual names."""
+"""Works out which column holds what, from the columns' usual names."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labelling.formats.options import ROLES, ReadOptions, Unsettled, quoted
+from labelling.formats.options import ROLES, AmbiguousFile, ReadOptions, quoted
 
 LINE = "#line"
 
@@ -40,7 +40,7 @@ ALL_NAMES = frozenset(" ".join(group for groups in USUAL_NAMES.values() for grou
 
 
 def plain(name: str) -> str:
-    """`Query ID`, `query_id` and `queryId` are one name."""
+    """Normalises a column's name, so that `Query ID`, `query_id` and `queryId` are the same."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
@@ -73,7 +73,9 @@ class Columns:
         return matches[0]
 
     def assume(self, *roles: str | None) -> None:
-        """Give the columns of a table with no header their roles by position, unless the user has."""
+        """Gives the columns of a table with no header their roles by position, unless the user has chosen
+        them.
+        """
         for role, name in zip(roles, self.names, strict=False):
             if role and role not in self.options.columns and name not in self.taken:
                 self.chosen[role] = name
@@ -99,6 +101,6 @@ class Columns:
             f"None of the columns {quoted(*self.names)} is known to hold the {ROLES[role]}.", role
         )
 
-    def doubt(self, doubt: str, topic: str) -> Unsettled:
+    def doubt(self, doubt: str, topic: str) -> AmbiguousFile:
         option = "--rater-column NAME, once for each rater" if topic == "raters" else f"--column {topic}=NAME"
-        return Unsettled(doubt, option, topic=topic, choices=self.names, file=self.file)
+        return AmbiguousFile(doubt, option, topic=topic, choices=self.names, file=self.file)

@@ -1,4 +1,4 @@
-"""CSV, TSV and text set apart by white space, as batches of text cells."""
+"""Reads CSV, TSV and text separated by white space, as batches of text cells."""
 
 import csv
 from collections.abc import Collection, Iterator

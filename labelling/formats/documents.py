@@ -1,4 +1,4 @@
-"""Files of documents: an id, and any other fields."""
+"""Reads files of documents: an id, and any other fields."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -23,12 +23,12 @@ ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=
 
 
 def read_documents(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
-    """`document, fields`, the fields as the text of a JSON object."""
+    """Reads `document, fields`, with the fields as the text of a JSON object."""
     return pl.concat(document_batches(path, options=options)).unique("document", maintain_order=True)
 
 
 def document_batches(path: Path | str, *, options: ReadOptions = DEFAULTS) -> Iterator[pl.DataFrame]:
-    """The same, a few megabytes at a time. The file is sound only once the last batch has been given."""
+    """Reads documents a few megabytes at a time. The file is known to be valid only after the last batch."""
     source = Source(path)
     refuse_other_trec_kind(source, "documents", options)
     seen = []
@@ -68,7 +68,7 @@ def _from_table(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
 
 
 def fields_json(fields: Sequence[pl.Series]) -> pl.Series:
-    """Each row's cells as a JSON object."""
+    """Returns each row's cells as a JSON object."""
     return pl.DataFrame(fields).to_struct().struct.json_encode()
 
 

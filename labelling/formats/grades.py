@@ -1,4 +1,4 @@
-"""From what a file says in a grade's place to a grade."""
+"""Converts the values in a file's grade column to grades."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import polars as pl
 from labelling.formats import limits
 from labelling.formats.cells import row_error
 from labelling.formats.columns import plain
-from labelling.formats.options import Unsettled, quoted
+from labelling.formats.options import AmbiguousFile, quoted
 
 CANT_TELL = "can't tell"
 CANT_TELL_WORDS = ("canttell", "cannottell", "unrateable")
@@ -22,7 +22,7 @@ def says_cant_tell(value: str) -> bool:
 
 
 def _meaning(value: str) -> Decimal | str:
-    """`3`, `3.000` and `3,0` mean the same, and so do `Exact` and `exact`."""
+    """Normalises a value, so that `3`, `3.000` and `3,0` are the same, and so are `Exact` and `exact`."""
     if NUMBER.fullmatch(value):
         return Decimal(value.replace(",", "."))
     return " ".join(value.casefold().split())
@@ -36,16 +36,16 @@ def to_grades(
     mapping: Mapping[str, int | None],
     file: str,
 ) -> pl.Series:
-    """The grade of each row's `value`, or null where it has none. Nothing is rounded or clipped."""
+    """Returns the grade of each row's `value`, or null where it has none. Nothing is rounded or clipped."""
     truth = TRUTH_VALUES if scale in (None, range(2)) else {}
     words = {word: grade for word, grade in (truth | dict(names)).items() if not NUMBER.fullmatch(word)}
-    given = {_meaning(value.strip()): grade for value, grade in (*words.items(), *mapping.items())}
+    grade_by_meaning = {_meaning(value.strip()): grade for value, grade in (*words.items(), *mapping.items())}
     allowed = scale or range(-limits.LARGEST_GRADE, limits.LARGEST_GRADE + 1)
     values = labels["value"].unique(maintain_order=True).to_list()
     grades: dict[str, int | None] = {}
     for value in values:
         meaning = _meaning(value)
-        grade = given.get(meaning, None if not value or says_cant_tell(value) else meaning)
+        grade = grade_by_meaning.get(meaning, None if not value or says_cant_tell(value) else meaning)
         if isinstance(grade, str) or (
             grade is not None and (grade != int(grade) or int(grade) not in allowed)
         ):
@@ -56,13 +56,13 @@ def to_grades(
 
 def _no_grade(
     labels: pl.DataFrame, value: str, values: list[str], scale: range | None, file: str
-) -> Unsettled:
+) -> AmbiguousFile:
     wanted = (
         f"on the scale {scale[0]}–{scale[-1]}" if scale else f"a whole number up to {limits.LARGEST_GRADE}"
     )
     row = labels.filter(pl.col("value") == value).row(0, named=True)
     error = row_error(f"The grade {quoted(value)} is not {wanted}.", row, file)
-    return Unsettled(
+    return AmbiguousFile(
         error.cause,
         "--map-grade VALUE=GRADE for each value, if the file uses another scale",
         topic="grades",

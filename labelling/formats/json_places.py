@@ -1,4 +1,4 @@
-"""The lines of the objects in JSON that is parsed whole, which the parser itself doesn't keep."""
+"""Finds the line numbers of the objects in a JSON file, which the parser doesn't keep."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -20,9 +20,10 @@ def line_of(value: object) -> int | None:
 
 
 def object_lines(blocks: Iterable[tuple[int, str]]) -> Iterator[int | None]:
-    """The line that each object starts on, in the order in which they end, as a parser meets them.
+    """Finds the line that each object starts on.
 
-    Of several that start on one line only the first has it: ids say more of where the others are.
+    They come in the order in which the objects end, as a parser meets them. Of several that start on one line
+    only the first has it: ids say more of where the others are.
     """
     starts: list[int | None] = []
     line: int | None

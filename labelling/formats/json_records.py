@@ -1,4 +1,4 @@
-"""The shapes in which tools write JSON, each flattened to one record for a query, a document or a pair."""
+"""Flattens the shapes in which tools write JSON to one record for each query, document or pair."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ QUERY_KEYS = frozenset({"query", "queryid", "qid", "querytext", "id"})
 
 
 def _records(source: Source, pairs: bool) -> Records:
-    """With `pairs`, a query's list of documents becomes a record for each."""
+    """Flattens a JSON value to records. With `pairs`, each document in a query's list becomes a record."""
     for line, value in json_values(source):
         for entry in [value] if line and isinstance(value, dict) else _entries(value, pairs):
             record = entry if isinstance(entry, dict) else {"text": entry}

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, parsed strictly: no repeated key, no broken character, no deep nesting."""
+"""Parses JSON and JSON Lines strictly: no repeated key, no broken character, no deep nesting."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def is_json(source: Source) -> bool:
 
 
 def json_values(source: Source) -> Iterator[tuple[int | None, Any]]:
-    """Each line's value with its line, or the one value of a file that is not JSON Lines."""
+    """Reads each line's value with its line number, or the one value of a file that is not JSON Lines."""
     named_so = source.suffix in (".jsonl", ".ndjson") and not source.head.lstrip().startswith("[")
     if named_so or _has_a_value_a_line(source):
         for line, text in enumerate(source.lines(), 1):

@@ -1,4 +1,4 @@
-"""Where a table keeps its labels: a row for each, or a column for each rater."""
+"""Finds the labels in a table, which has either a row for each label or a column for each rater."""
 
 import re
 
@@ -16,7 +16,10 @@ MODEL_RATER = r"(?i)(^|[^a-z])(llm|(chat)?gpt|ai[ _-]?(judge|rating|grade|label)
 
 
 def label_cells(pairs: PairTable) -> pl.DataFrame:
-    """`query, document, line, rater, value, by_model`. A rater that the file doesn't name is blank."""
+    """Returns `query, document, line, rater, value, by_model`.
+
+    A rater that the file doesn't name is blank.
+    """
     table, columns = pairs.table, pairs.columns
     raters = list(dict.fromkeys(columns.named(name, "raters") for name in columns.options.raters))
     columns.taken.update(raters)
@@ -42,7 +45,7 @@ def label_cells(pairs: PairTable) -> pl.DataFrame:
 
 
 def _by_model(pairs: PairTable) -> pl.Series:
-    """Our own exports say of each grade where it came from."""
+    """Finds the grades that came from a model, which qrelgate's own exports record."""
     source = next((name for name in pairs.columns.names if plain(name) in ("source", "madeby")), None)
     return trimmed(pairs.table, source).str.to_lowercase().is_in(MODEL_SOURCES)
 

@@ -1,4 +1,4 @@
-"""Files of labels: qrels, tables, Quepid's, OpenSearch's, Elasticsearch's and RankLib's."""
+"""Reads files of labels: qrels, tables, Quepid's, OpenSearch's, Elasticsearch's and RankLib's."""
 
 import re
 from collections.abc import Mapping
@@ -65,7 +65,10 @@ def read_labels(
     names: Mapping[str, int] | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> LabelFile:
-    """With no `scale` any whole number is a grade, negative ones too. `names` are the rubric's grades."""
+    """Reads the labels in a file.
+
+    With no `scale` any whole number is a grade, negative ones too. `names` are the rubric's grades.
+    """
     source = Source(path)
     refuse_other_trec_kind(source, "labels", options)
     table = read_ranklib(source) if is_ranklib(source) else read_table(source, options=options, pairs=True)
@@ -96,7 +99,7 @@ def read_labels(
 
 
 def _named(answers: pl.DataFrame, source: Source, *, keep: bool) -> pl.DataFrame:
-    """A rater is named by the file, unless the file names several or has no name."""
+    """Names the rater after the file, unless the file names several raters or has no name."""
     several = keep or source.nameless or answers["rater"].n_unique() > 1
     answers = answers.with_columns(
         rater=pl.col("rater").replace("", source.stem) if several else pl.lit(source.stem)
@@ -121,7 +124,9 @@ def _once_each(answers: pl.DataFrame, source: Source) -> pl.DataFrame:
 
 
 def _without_copies(labels: pl.DataFrame, *, is_book: bool) -> tuple[pl.DataFrame, int]:
-    """Quepid copies grades between a book and its cases under other names, which would pass for agreement."""
+    """Drops the grades that Quepid copies between a book and its cases under other names, which would look
+    like agreement.
+    """
     if not is_book:
         return labels, 0
     several = labels.group_by(PAIR).agg(pl.len(), pl.col("grade").n_unique()).filter(pl.col("len") > 1)

@@ -1,4 +1,4 @@
-"""How a table is laid out, told from its first rows: separator, quoting and header."""
+"""Detects a table's separator, quoting and header from its first rows."""
 
 import csv
 import io
@@ -33,7 +33,10 @@ class TableDialect:
 
 
 def find_dialect(head: str, suffix: str, *, spaces: bool) -> TableDialect:
-    """`spaces` says that the cells may be set apart by white space, as in TREC's runs and qrels."""
+    """Detects the separator and quoting.
+
+    `spaces` allows cells separated by white space, as in TREC's runs and qrels.
+    """
     lines = [line for line in islice(io.StringIO(head, newline=None), SAMPLE_ROWS) if line.strip()]
     trec_lines = sum(line.count("\t") != 2 and bool(TREC_LINE.fullmatch(line)) for line in lines)
     if spaces and suffix != ".csv" and trec_lines > len(lines) / 2:
@@ -51,14 +54,17 @@ def find_dialect(head: str, suffix: str, *, spaces: bool) -> TableDialect:
 
 
 def _fit(dialect: TableDialect, head: str) -> tuple[float, int]:
-    """The share of rows that have the commonest width above one, and that width."""
+    """Returns the share of rows that have the commonest width above one, and that width."""
     widths = [len(row) for row in dialect.rows(head) if any(row)]
     commonest = Counter(width for width in widths if width > 1).most_common(1)
     return (commonest[0][1] / len(widths), commonest[0][0]) if commonest else (0, 0)
 
 
 def _tabs_are_quoted(head: str) -> bool:
-    """Most TSV has no quoting, and a quotation mark is text. Spreadsheets and dataframes do quote it."""
+    """Returns whether a TSV file uses quoting.
+
+    Most don't, so a quotation mark is text, but spreadsheets and dataframes do.
+    """
     if '"' not in head or "\t" not in head or '"' in QUOTED_CELL.sub("", head):
         return False
     return (
@@ -69,7 +75,7 @@ def _tabs_are_quoted(head: str) -> bool:
 
 
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int | None:
-    """The header's place among the first rows. Titles may stand above it, and are narrower."""
+    """Finds the header among the first rows. Titles may stand above it, and are narrower."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     widest, best, most_known = 0, None, 0
     for place, cells in enumerate(filled):

@@ -1,4 +1,4 @@
-"""What a file may hold. docs/formats.md lists the same figures."""
+"""Limits on what a file may hold. docs/formats.md lists the same figures."""
 
 from core import disk
 

@@ -1,4 +1,4 @@
-"""Search logs: how often each query was typed, and what searchers did with the results."""
+"""Reads search logs: how often each query was typed, and what searchers did with the results."""
 
 from pathlib import Path
 
@@ -25,12 +25,12 @@ LEAST_MILLISECONDS = 10**11
 
 
 def same_spelling(text: pl.Expr) -> pl.Expr:
-    """Case, spacing and the way that a letter is encoded don't make another query."""
+    """Normalises a query's case, spacing and Unicode form, which don't make it another query."""
     return text.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
 
 
 def read_query_log(path: Path, options: ReadOptions, count_column: str = "") -> pl.DataFrame:
-    """`text, searches`, from a row for each search or a row for each query with its count."""
+    """Reads `text, searches`, from a row for each search or a row for each query with its count."""
     source, parts = Source(path), []
     for table in table_batches(source, options=options, names=[*HEADER_NAMES, count_column]):
         columns = Columns(table.columns, options, source.name)
@@ -50,7 +50,10 @@ def read_query_log(path: Path, options: ReadOptions, count_column: str = "") -> 
 
 
 def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) -> pl.DataFrame:
-    """`query_id, text, document, kind, time, count`. `chosen` may name the columns of the last three."""
+    """Reads `query_id, text, document, kind, time, count`.
+
+    `chosen` may name the columns of the last three.
+    """
     source, parts = Source(path), []
     for table in table_batches(source, options=options, names=[*HEADER_NAMES, *chosen.values()]):
         columns = Columns(table.columns, options, source.name)
@@ -112,7 +115,7 @@ def _counts(table: pl.DataFrame, name: str | None, source: Source) -> pl.Series:
 
 
 def _times(table: pl.DataFrame, name: str | None, source: Source) -> pl.Series:
-    """In UTC. Days and months in another order could be read two ways, so they are refused."""
+    """Parses times, in UTC. Dates whose day and month could be read two ways are refused."""
     if name is None:
         return pl.repeat(None, table.height, dtype=pl.Datetime("ms"), eager=True)
     cells = pl.DataFrame({"time": trimmed(table, name), "line": table[LINE]})

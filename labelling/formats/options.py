@@ -1,4 +1,4 @@
-"""What the user can say about a file where the file itself leaves doubt."""
+"""Options by which the user says how to read an ambiguous file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,10 +36,11 @@ class ReadOptions:
 DEFAULTS = ReadOptions()
 
 
-class Unsettled(BadInput):
-    """The file can be read in several ways. A command names the option that settles it, and a page asks.
+class AmbiguousFile(BadInput):
+    """Raised when a file can be read in several ways.
 
-    `topic` is a role, or one of `raters`, `grades`, `sheet` and `made_by`.
+    A command names the option that decides it, and a page asks. `topic` is a role, or one of `raters`,
+    `grades`, `sheet` and `made_by`.
     """
 
     def __init__(
@@ -57,6 +58,6 @@ class Unsettled(BadInput):
 
 
 def quoted(*values: object) -> str:
-    """Values from a file, short enough for a message."""
+    """Quotes values from a file, shortened to fit in a message."""
     shown = [f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”" for text in map(str, values[:12])]
     return ", ".join(shown) + (f" and {len(values) - 12} more" if len(values) > 12 else "")

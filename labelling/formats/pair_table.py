@@ -1,4 +1,4 @@
-"""What runs and labels share: a row names a query and a document, and may carry their text."""
+"""Reads what runs and labels have in common: rows that name a query and a document, and may carry their text."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,7 @@ class PairTable:
         check_ids(self.pairs, ["query", "document"], self.source.name)
 
     def queries(self) -> pl.DataFrame:
-        """`query, text, description`, for the queries whose text the file gives."""
+        """Returns `query, text, description` for the queries whose text the file gives."""
         if self.query_text is None:
             return NO_QUERIES
         needs = (name for name in self.columns.left if plain(name) in ("informationneed", "querydescription"))
@@ -52,7 +52,7 @@ class PairTable:
         )
 
     def documents(self) -> pl.DataFrame:
-        """`document, fields`, from the columns that have no other role."""
+        """Returns `document, fields`, from the columns that have no other role."""
         left = pl.Series([plain(name) for name in self.columns.left], dtype=pl.String)
         about_pair = left.str.contains(NOT_FIELDS) | (left == "informationneed")
         names = [name for name, skip in zip(self.columns.left, about_pair, strict=True) if not skip]

@@ -1,4 +1,4 @@
-"""Files of queries."""
+"""Reads files of queries."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ QUERY_COLUMNS = ("query", "text", "description", "narrative", "tags")
 
 
 def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
-    """`query, text, description, narrative, tags`. A query with no id has its text for one."""
+    """Reads `query, text, description, narrative, tags`. A query with no id uses its text as one."""
     source = Source(path)
     refuse_other_trec_kind(source, "queries", options)
     table = read_topics(source) if is_topics(source) else read_table(source, options=options)
@@ -47,7 +47,9 @@ def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.Dat
 
 
 def _text_comes_first(table: pl.DataFrame) -> bool:
-    """As in a log of queries and their counts, where the first column is no id."""
+    """Returns whether the first column is a query's text and not its id, as in a log of queries and their
+    counts.
+    """
     spaced = [trimmed(table, name).str.contains(" ").any() for name in table.columns[1:]]
     return spaced == [True, False]
 

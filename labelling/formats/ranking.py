@@ -1,4 +1,4 @@
-"""The order of a run's results, as trec_eval has it."""
+"""Orders a run's results as trec_eval does."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ RISES = 10
 
 
 def ranked(results: pl.DataFrame) -> pl.DataFrame:
-    """`query, document, score` → `query, document, rank`: by score, then by id, both descending.
+    """Turns `query, document, score` into `query, document, rank`: by score, then by id, both descending.
 
     Runs nearly always come in order of score, so only the results that tie are sorted.
     """
@@ -27,7 +27,7 @@ def ranked(results: pl.DataFrame) -> pl.DataFrame:
 
 
 def lists_lowest_first(results: pl.DataFrame) -> bool:
-    """Whether the first queries' scores only ever rise, as distances and ranks do."""
+    """Returns whether the first queries' scores only ever rise, as distances and ranks do."""
     start = results.head(1000)
     steps = start["score"].diff().filter(start["query"] == start["query"].shift())
     return (steps > 0).sum() >= RISES and not (steps < 0).any()

@@ -1,4 +1,4 @@
-"""RankLib's judgment lists, `GRADE qid:N FEATURES # DOCUMENT QUERY`, as a table."""
+"""Reads RankLib's judgment lists, `GRADE qid:N FEATURES # DOCUMENT QUERY`, as a table."""
 
 import re
 

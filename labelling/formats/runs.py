@@ -1,4 +1,4 @@
-"""Files of runs: TREC's, MS MARCO's, tables and JSON."""
+"""Reads files of runs: TREC's, MS MARCO's, tables and JSON."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +39,10 @@ class RunFile:
 
 
 def read_runs(path: Path | str, *, options: ReadOptions = DEFAULTS) -> dict[str, pl.DataFrame]:
-    """Each run by name: `query, document, rank`, a query's results together and in order, from rank 1."""
+    """Reads each run, by name, as `query, document, rank`.
+
+    A query's results come together and in order, from rank 1.
+    """
     return read_run_file(path, options=options).runs
 
 
@@ -80,7 +83,10 @@ def _are_texts(results: pl.DataFrame, width: int) -> bool:
 
 
 def _scores(results: pl.DataFrame, table: pl.DataFrame, columns: Columns) -> pl.Series:
-    """Scores decide. Without them ranks do, and without those the order of the rows."""
+    """Works out the scores that order the results.
+
+    Without scores the ranks decide, and without those the order of the rows.
+    """
     score, rank = (trimmed(table, columns.find(role)) for role in ("score", "rank"))
     if (score != "").any():
         score = numbers(results.with_columns(score=score), "score", columns.file)
@@ -95,7 +101,10 @@ def _scores(results: pl.DataFrame, table: pl.DataFrame, columns: Columns) -> pl.
 
 
 def _are_ranks(results: pl.DataFrame) -> bool:
-    """MS MARCO's third column counts up from 1, where other three-column runs have a score that falls."""
+    """Returns whether the third column holds ranks.
+
+    MS MARCO's counts up from 1, where other three-column runs have a score that falls.
+    """
     value = pl.col("score")
     queries = results.group_by("query").agg(
         counts=(value == value.floor()).all() & value.min().is_between(0, 1), rises=(value.diff() > 0).any()

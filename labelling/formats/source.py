@@ -1,4 +1,4 @@
-"""A file as text, gzipped or not, a block of whole lines at a time and within the limits."""
+"""Reads a file as text, gzipped or not, a block of whole lines at a time and within the limits."""
 
 import gzip
 import hashlib
@@ -69,7 +69,7 @@ class Source:
         return text if sample == self.start else text.rpartition("\n")[0] or text
 
     def blocks(self, limit: int = limits.FILE_BYTES) -> Iterator[tuple[int, str]]:
-        """Each block, with the number of its first line."""
+        """Yields each block of lines, with the number of its first line."""
         line = 1
         with self._open() as stream, io.TextIOWrapper(stream, self.encoding, "surrogateescape") as text:
             while block := text.read(limits.BLOCK_CHARACTERS):

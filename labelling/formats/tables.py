@@ -1,4 +1,4 @@
-"""The one table reader. It settles separators, header rows, titles above the header and empty rows."""
+"""Reads any table. It handles separators, header rows, titles above the header and empty rows."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -20,11 +20,12 @@ def read_table(
     names: Collection[str] = (),
     pairs: bool = False,
 ) -> pl.DataFrame:
-    """A CSV, TSV, xlsx, JSON or JSON Lines file as text cells, with each row's line in the column `LINE`.
+    """Reads a CSV, TSV, xlsx, JSON or JSON Lines file as text cells, with each row's line in the column
+    `LINE`.
 
-    A blank cell is "". Columns without a header are called `column 1` and so on. `names` are further
-    column names by which to know the header. `pairs` says that rows are query–document pairs, so that
-    white space may set cells apart and JSON may nest documents in queries.
+    A blank cell is "". Columns without a header are called `column 1` and so on. `names` are further column
+    names by which to know the header. `pairs` says that rows are query–document pairs, so that white space
+    may set cells apart and JSON may nest documents in queries.
     """
     source = path if isinstance(path, Source) else Source(path)
     batches = list(table_batches(source, options=options, names=names, pairs=pairs))
@@ -34,7 +35,7 @@ def read_table(
 def table_batches(
     source: Source, *, options: ReadOptions = DEFAULTS, names: Collection[str] = (), pairs: bool = False
 ) -> Iterator[pl.DataFrame]:
-    """The same table, a few megabytes at a time."""
+    """Reads a table a few megabytes at a time."""
     known = ALL_NAMES | {plain(name) for name in (*names, *options.columns.values(), *options.raters)} - {""}
     if source.is_workbook:
         from labelling.formats.workbook import read_sheet

@@ -1,4 +1,4 @@
-"""TREC topics, in the old SGML and in XML, as a table."""
+"""Reads TREC topics, in the old SGML and in XML, as a table."""
 
 import html
 import re
@@ -45,7 +45,7 @@ def _first(parts: dict[str, str], *tags: str) -> str:
 
 
 def _sgml(text: str) -> list[Topic]:
-    """A field has no closing tag: it runs to the next tag."""
+    """Parses SGML topics, in which a field has no closing tag and runs to the next tag."""
     topics: list[Topic] = []
     before, *pieces = SGML_TAG.split(text)
     line = 1 + before.count("\n")

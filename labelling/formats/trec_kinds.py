@@ -1,4 +1,7 @@
-"""TREC's files have no header, so one given as another kind of file could be read without complaint."""
+"""Recognises a TREC file that was given as the wrong kind.
+
+These files have no header, so it could otherwise be read without complaint.
+"""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The quick way through a TREC run that a program wrote: a few whole queries at a time, on all cores."""
+"""Reads a regularly formatted TREC run quickly: a few whole queries at a time, on all cores."""
 
 import re
 from collections.abc import Callable
@@ -31,7 +31,8 @@ TREC_SCHEMA = {
 
 
 def regular_trec_run(source: Source, keep: Keep) -> dict[str, pl.DataFrame] | None:
-    """One sound run with one separator throughout, under its name.
+    """Reads a file that holds one valid run with one separator throughout, and returns the run under its
+    name.
 
     Anything else gives None and goes to the table reader, which is slower and names the line at fault.
     """
@@ -65,7 +66,10 @@ def regular_trec_run(source: Source, keep: Keep) -> dict[str, pl.DataFrame] | No
 
 
 def _spans(source: Source, separator: bytes) -> list[tuple[int, int]]:
-    """Where each part starts and ends, which is where the query changes. A vast line leaves none."""
+    """Splits the file where the query changes, and returns where each part starts and ends.
+
+    A very long line gives no parts.
+    """
     starts = [0]
     with source.path.open("rb") as file:
         next_line = partial(file.readline, limits.LINE_CHARACTERS)
@@ -111,7 +115,10 @@ def _sound_results(lines: bytes, separator: str, tag: str) -> pl.DataFrame | Non
 
 
 def _has_gap_in_an_id(results: pl.DataFrame, lines: bytes) -> bool:
-    """A gap is a space or a control character. Counting them is far quicker than searching each id."""
+    """Returns whether an id holds a space or a control character.
+
+    Counting them is far quicker than searching each id.
+    """
     gaps = np.count_nonzero(np.frombuffer(lines, np.uint8) <= ord(" "))
     if lines.endswith(b"\n") and gaps == 6 * results.height:
         return False
@@ -119,7 +126,10 @@ def _has_gap_in_an_id(results: pl.DataFrame, lines: bytes) -> bool:
 
 
 def _all_differ(hashes: pl.Series) -> bool:
-    """NumPy sorts them in a quarter of the time that polars takes to count them."""
+    """Returns whether all values differ.
+
+    NumPy sorts them in a quarter of the time that polars takes to count them.
+    """
     ordered = hashes.to_numpy(writable=True)
     ordered.sort()
     return bool((ordered[1:] != ordered[:-1]).all())

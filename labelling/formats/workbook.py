@@ -1,4 +1,4 @@
-"""A sheet of an Excel workbook as text cells."""
+"""Reads a sheet of an Excel workbook as text cells."""
 
 import io
 import re
@@ -14,7 +14,7 @@ import polars as pl
 from labelling.formats import limits
 from labelling.formats.columns import LINE, unnamed
 from labelling.formats.layout import SAMPLE_ROWS, column_names, find_header
-from labelling.formats.options import Unsettled, quoted
+from labelling.formats.options import AmbiguousFile, quoted
 from labelling.formats.source import Source
 
 DAMAGE = (
@@ -30,7 +30,7 @@ CELL_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d{1,12})""")
 
 
 def sheet_names(path: Path) -> list[str]:
-    """None for a file that is no workbook."""
+    """Returns the names of a workbook's sheets, or None if the file isn't a workbook."""
     source = Source(path)
     if not source.is_workbook:
         return []
@@ -46,7 +46,7 @@ def read_sheet(source: Source, known: Collection[str], sheet: str | None) -> pl.
     candidates = headed or filled
     if len(candidates) > 1 or not sheets:
         doubt = f"The workbook has the sheets {quoted(*book.sheet_names)}."
-        raise Unsettled(doubt, "--sheet NAME", topic="sheet", choices=book.sheet_names, file=source.name)
+        raise AmbiguousFile(doubt, "--sheet NAME", topic="sheet", choices=book.sheet_names, file=source.name)
     return next(iter((candidates or sheets).values()))
 
 
@@ -75,7 +75,10 @@ def _table(book: fastexcel.ExcelReader, name: str, known: Collection[str]) -> pl
 
 
 def _check_size(source: Source, content: bytes) -> None:
-    """The reader lays a sheet out in memory up to its farthest cell, however few are filled."""
+    """Refuses a sheet that is too large.
+
+    The reader lays a sheet out in memory up to its farthest cell, however few are filled.
+    """
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         source.check_size(sum(part.file_size for part in archive.infolist()), limits.WORKBOOK_BYTES)
         for part in archive.infolist():

@@ -1,9 +1,11 @@
 """Renames a model and four fields in Python. Their table and columns stay as they are."""
 
+from typing import Any
+
 from django.db import migrations, models
 
 
-def rename_field(model, old, new, field):
+def rename_field(model: str, old: str, new: str, field: Any) -> list[Any]:
     return [migrations.RenameField(model, old, new), migrations.AlterField(model, new, field)]
 
 

@@ -7,7 +7,7 @@ from labelling.models.project import Project
 
 
 class Document(models.Model):
-    """A document. One that labels name before it is loaded has no body yet, and stays out of the pool."""
+    """A document. If labels name it before it is loaded, it has no body yet and stays out of the pool."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
     key = models.TextField()

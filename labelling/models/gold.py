@@ -12,7 +12,7 @@ class Gold(models.Model):
     grade = models.PositiveSmallIntegerField()
     training = models.BooleanField(default=False)
     explanation = models.TextField(blank=True)
-    # Of the document's text, so that a grade is dropped when the text changes.
+    # A digest of the document's text, so that the gold pair is dropped when the text changes.
     digest = models.CharField(max_length=64)
 
     class Meta:

@@ -61,7 +61,7 @@ class Label(models.Model):
     comment = models.TextField(blank=True, db_default="")
     seconds = models.FloatField(null=True)
     origin = models.CharField(max_length=4, choices=Origin)
-    # The sender's own name for this answer: a copy that arrives after a later change is known by it.
+    # The sender's id for this answer, so that a copy which arrives late is recognised and ignored.
     key = models.CharField(max_length=64, blank=True, db_default="")
     created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
@@ -77,7 +77,7 @@ class Label(models.Model):
                 name="one_current_label",
             )
         ]
-        # It covers the scans behind the qrels and the disagreements, which then never read the table.
+        # This index covers the scans behind the qrels and the disagreements, which then never read the table.
         indexes = [
             models.Index(fields=["rubric", "pair", "grade", "member", "ended_at"], name="label_by_rubric")
         ]

@@ -5,7 +5,7 @@ from labelling.models.member import Member, Role
 
 
 class Purpose(models.TextChoices):
-    """Each is also the name of the page that the link opens."""
+    """What a link is for. Each value is also the name of the page that the link opens."""
 
     FIRST_ACCOUNT = "first-account"
     INVITE = "join"
@@ -23,5 +23,5 @@ class Link(models.Model):
     role = models.CharField(max_length=10, choices=Role, blank=True)
     # Whose password is reset.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="resets")
-    # None is the command line.
+    # None if the link was made on the command line.
     made_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="links_made")

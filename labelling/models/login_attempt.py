@@ -3,7 +3,10 @@ from django.utils import timezone
 
 
 class LoginAttempt(models.Model):
-    """A recent try at a password that has not succeeded. Kept here so that every process counts it."""
+    """A recent login attempt that hasn't succeeded.
+
+    It is kept in the database so that every process counts it.
+    """
 
     # A digest, because people sometimes type their password in the place of their name.
     name_digest = models.CharField(max_length=64)

@@ -37,5 +37,8 @@ class Member(models.Model):
 
     @property
     def can_log_in(self) -> bool:
-        """A member added for a token has an account with no password."""
+        """Whether the member can use the pages.
+
+        One who was added for a token has an account with no password.
+        """
         return self.removed_at is None and self.user is not None and self.user.has_usable_password()

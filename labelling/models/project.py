@@ -27,10 +27,13 @@ class Project(models.Model):
         return self.title
 
     def locked(self) -> "Project":
-        """Read anew, and held until the transaction ends, so that changes to the project take turns."""
+        """Locks the project's row until the transaction ends, and returns a fresh copy."""
         return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     @property
     def rubric(self) -> "Rubric":
-        """The newest version, read anew each time: labels are given under it."""
+        """The newest rubric version, which new labels are given under.
+
+        It is read from the database each time.
+        """
         return self.rubrics.latest("version")

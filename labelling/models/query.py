@@ -4,7 +4,7 @@ from labelling.models.project import Project
 
 
 class Query(models.Model):
-    """A query. One that labels name before it is loaded has no text yet."""
+    """A query. If labels name it before it is loaded, it has no text yet."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="queries", db_index=False)
     key = models.TextField()

@@ -14,7 +14,10 @@ class State(models.TextChoices):
 
 
 class Reservation(models.Model):
-    """A pair given to a member. The row outlives the hold, as their right to answer late."""
+    """A pair assigned to a member.
+
+    The row stays after the reservation runs out, so that a late answer is still accepted.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="reservations", db_index=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="reservations", db_index=False)

@@ -11,7 +11,7 @@ class RulingQuerySet(AnswerQuerySet["Ruling"]):
 
 
 class Ruling(models.Model):
-    """A lead's last word on a pair. Like a label, it is ended and never overwritten."""
+    """A lead's final grade for a pair. Like a label, it is ended and never overwritten."""
 
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="rulings")
     member = models.ForeignKey(Member, models.CASCADE, related_name="rulings")

@@ -11,7 +11,10 @@ class Kind(models.TextChoices):
 
 
 class Upload(models.Model):
-    """Files that wait to be loaded, kept in the database so that a worker on any machine can read them."""
+    """Files that are waiting to be loaded.
+
+    They are kept in the database so that a worker on any machine can read them.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     kind = models.CharField(max_length=9, choices=Kind)

@@ -1,4 +1,4 @@
-"""What a project has loaded, and pooling it."""
+"""Pages that show what a project has loaded, and build its pool."""
 
 from django import forms
 from django.contrib import messages

@@ -27,7 +27,10 @@ class PlaceForm(Form):
 
 @dataclass(frozen=True)
 class Place:
-    """Where a lead is among the disagreements. It rides in the address, so they are searched once a batch."""
+    """A lead's position in the list of disagreements.
+
+    It is kept in the URL, so that the list is searched only once for each batch.
+    """
 
     ahead: list[int]
     skipped: int
@@ -37,9 +40,9 @@ class Place:
     @classmethod
     def read(cls, address: QueryDict) -> "Place":
         form = PlaceForm(address)
-        given = form.cleaned_data if form.is_valid() else {}
-        ahead = [int(pk) for pk in given.get("ahead", "").split(".") if pk]
-        return cls(ahead, given.get("skipped") or 0, given.get("last") or 0)
+        submitted = form.cleaned_data if form.is_valid() else {}
+        ahead = [int(pk) for pk in submitted.get("ahead", "").split(".") if pk]
+        return cls(ahead, submitted.get("skipped") or 0, submitted.get("last") or 0)
 
     def __str__(self) -> str:
         return "?" + urlencode(asdict(self) | {"ahead": ".".join(map(str, self.ahead))})
@@ -70,7 +73,10 @@ def queue(request: ProjectRequest, project: Project) -> HttpResponse:
 @lead_page
 @require_POST
 def change_ruling(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    """Goes back to the disagreements if the address holds a place among them, else to the pair."""
+    """Changes a pair's ruling, or its use as an example.
+
+    It then returns to the disagreements if the URL has a position in them, or else to the pair.
+    """
     pair, place = pair_detail_or_404(project, pk).pair, Place.read(request.GET)
     others = [other for other in place.ahead if other != pk]
     if "withdraw" in request.POST:

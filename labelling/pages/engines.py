@@ -56,12 +56,12 @@ class EngineForm(Form):
     timeout = forms.FloatField(label="Time-out in seconds", initial=EngineSettings.timeout, required=False)
 
     def settings(self) -> dict[str, Any]:
-        given = self.cleaned_data
+        submitted = self.cleaned_data
         lists = {
-            name: [*filter(None, map(str.strip, given[name].split(",")))]
+            name: [*filter(None, map(str.strip, submitted[name].split(",")))]
             for name in ("search_fields", "keep")
         }
-        return {**given, **lists, "body": parse_body(given["body"]) if given["body"] else None}
+        return {**submitted, **lists, "body": parse_body(submitted["body"]) if submitted["body"] else None}
 
     @staticmethod
     def initial_for(engine: Engine) -> dict[str, Any]:

@@ -60,7 +60,10 @@ def _do(request: ProjectRequest, project: Project) -> str:
 
 @lead_page
 def gold_pair(request: ProjectRequest, project: Project, pair: int) -> HttpResponse:
-    """A new gold pair leads on to the next spare one, so that a lead can grade several in a row."""
+    """Shows and saves one gold pair.
+
+    Saving a new one opens the next spare pair, so that a lead can grade several in a row.
+    """
     found, rubric = get_object_or_404(practice_pairs(project), pk=pair), project.rubric
     known = rubric.gold.filter(pair=found).first()
     spare = spare_practice_ids(project)

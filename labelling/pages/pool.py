@@ -59,9 +59,9 @@ class FilterForm(Form):
 def pool(request: ProjectRequest, project: Project) -> HttpResponse:
     form, found, wanted = FilterForm(request.GET, project), SearchResult([], None), ROWS
     if form.is_valid():
-        given = dict(form.cleaned_data)
-        cursor, wanted = given.pop("cursor"), given.pop("wanted") or ROWS
-        found = search_pool(project, Filters(**given), cursor=cursor, limit=wanted)
+        submitted = dict(form.cleaned_data)
+        cursor, wanted = submitted.pop("cursor"), submitted.pop("wanted") or ROWS
+        found = search_pool(project, Filters(**submitted), cursor=cursor, limit=wanted)
     context = {
         "form": form,
         "details": pair_details(project, found.pair_ids),

@@ -42,7 +42,7 @@ def project_new(request: UserRequest) -> HttpResponse:
     form = ProjectForm(request.POST or None)
     if form.is_valid():
         title, scale = form.cleaned_data["title"], form.cleaned_data["scale"]
-        # A title in another script leaves nothing for an address.
+        # A title in a non-Latin script gives an empty slug.
         slug = slugify(title)[:60] or f"project-{title.encode().hex()[:16]}"
         with failures_on(form):
             project = create_project(slug=slug, title=title, rubric=starter_rubric(scale), lead=request.user)

@@ -12,7 +12,7 @@ from labelling.models.project import Project
 from labelling.models.rubric import Rubric
 from labelling.pages.rubric_form import RubricForm
 from labelling.rubric_text import SCALES, check_rubric, starter_rubric
-from labelling.selectors.rubrics import draft_examples, is_in_use, stamp_of, text_of, with_examples
+from labelling.selectors.rubrics import draft_examples, is_in_use, rubric_digest, text_of, with_examples
 
 
 @lead_page
@@ -26,7 +26,7 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
         text = with_examples(text_of(current), draft)
     else:
         text = replace(starter_rubric(scale), instructions=current.instructions)
-    hidden = {"based_on": stamp_of(current), "included_examples": " ".join(str(e.pk) for e in draft)}
+    hidden = {"based_on": rubric_digest(current), "included_examples": " ".join(str(e.pk) for e in draft)}
     form = RubricForm(request.POST or None, grades=SCALES[scale], text=asdict(text) | hidden)
     is_valid, overtaken = form.is_valid(), False
     if request.htmx:
@@ -39,7 +39,7 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
             form.add_error(None, str(error))
         except EditedMeanwhile:
             current, overtaken = project.rubric, True
-            form.data = {**request.POST.dict(), "based_on": stamp_of(current), "keep_current": "on"}
+            form.data = {**request.POST.dict(), "based_on": rubric_digest(current), "keep_current": "on"}
     context = {
         "form": form,
         "current": current,
@@ -57,13 +57,13 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
 
 
 def _save(project: Project, form: RubricForm) -> str:
-    given = form.cleaned_data
+    submitted = form.cleaned_data
     return save_rubric(
         project=project,
         text=check_rubric(form.typed()),
-        based_on=given["based_on"],
-        included_examples={int(pk) for pk in given["included_examples"].split()},
-        keep_current=given["keep_current"],
+        based_on=submitted["based_on"],
+        included_examples={int(pk) for pk in submitted["included_examples"].split()},
+        keep_current=submitted["keep_current"],
     ).summary
 
 

@@ -24,7 +24,7 @@ class RubricForm(Form):
     keep_current = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, *, grades: int, text: dict[str, Any]) -> None:
-        """`text` is a rubric as a dict, with any first values of the hidden fields."""
+        """Builds the form from `text`: a rubric as a dict, with any initial values of the hidden fields."""
         parts = {f"{part}_{n}": grade[part] for n, grade in enumerate(text["grades"]) for part in PARTS}
         super().__init__(data, initial=text | parts)
         self.scale = range(grades)
@@ -43,7 +43,7 @@ class RubricForm(Form):
         return [[self[f"{part}_{n}"] for part in PARTS] for n in self.scale]
 
     def typed(self) -> dict[str, Any]:
-        """The rubric as it stands in the form, valid or not."""
+        """Returns the rubric as it was typed in the form, valid or not."""
         values = self.cleaned_data if self.is_bound else self.initial
         return {
             "instructions": values.get("instructions", ""),

@@ -14,7 +14,7 @@ from labelling.models.project import Project
 from labelling.pages.forms import Form, failures_on
 from labelling.selectors.fields import field_names, loaded_documents
 
-# Each is three inputs, and Django takes a thousand in a form.
+# Each field is three inputs, and Django accepts a thousand inputs in a form.
 MOST_FIELDS = 300
 
 

@@ -36,7 +36,8 @@ TRAINING = f"""
     ORDER BY c.id LIMIT 1
 """
 GOLD_CHECK = f"""
-    SELECT c.pair_id, c.id, p.query_id = (SELECT query_id FROM labelling_pair WHERE id = %(beside)s) AS same_query
+    SELECT c.pair_id, c.id,
+        p.query_id = (SELECT query_id FROM labelling_pair WHERE id = %(beside)s) AS same_query
     FROM labelling_gold c JOIN labelling_pair p ON p.id = c.pair_id
     WHERE c.rubric_id = %(rubric)s AND NOT c.training AND {AVAILABLE}
     ORDER BY same_query DESC, random() LIMIT 1

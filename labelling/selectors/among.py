@@ -7,7 +7,7 @@ from django.db.models.expressions import RawSQL
 
 
 def long_list(values: pl.Series) -> RawSQL | list[Any]:
-    """The right side of an `__in` lookup, for any number of values.
+    """Wraps any number of values for an `__in` lookup.
 
     SQLite limits the number of parameters, so there they travel as one. PostgreSQL hashes a list, where it
     might read a subquery again for every row.

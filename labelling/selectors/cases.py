@@ -1,4 +1,4 @@
-"""A pair as a lead sees it: with the labels and the ruling that count."""
+"""Reads pairs as a lead sees them, with the labels and the ruling that count."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -41,7 +41,10 @@ class PairDetail:
 
 
 def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
-    """In the order given. Ids that aren't the project's are left out."""
+    """Returns each pair with its labels and ruling, in the order given.
+
+    Ids from other projects are left out.
+    """
     possible = [pk for pk in pair_ids if 0 < pk <= BigIntegerField.MAX_BIGINT]
     pairs = Pair.objects.filter(pk__in=possible).select_related("query", "document")
     found = {pair.pk: pair for pair in pairs if pair.project_id == project.pk}
@@ -49,8 +52,8 @@ def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     rubrics = same_scale_rubrics(project)
     counting = {"pair__in": found.keys() - withheld, "ended_at": None, "member__set_aside_at": None}
     labels = defaultdict(list)
-    given = Label.objects.under_rubrics(rubrics).filter(**counting)
-    for label in given.select_related("member").prefetch_related("rubric").order_by("pk"):
+    labelled = Label.objects.under_rubrics(rubrics).filter(**counting)
+    for label in labelled.select_related("member").prefetch_related("rubric").order_by("pk"):
         labels[label.pair_id].append(label)
     ruled = Ruling.objects.under_rubrics(rubrics).filter(**counting)
     rulings = {ruling.pair_id: ruling for ruling in ruled.select_related("member", "rubric", "draft_example")}
@@ -68,7 +71,7 @@ def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
 
 
 def get_pair(project: Project, query: str, document: str) -> Pair:
-    """By the ids that the user gave its query and document."""
+    """Finds a pair by the ids that the user gave its query and document."""
     pairs = Pair.objects.filter(query__project=project, document__project=project)
     if (query + document).isprintable() and (
         pair := pairs.filter(query__key=query, document__key=document).first()

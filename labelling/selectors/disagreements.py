@@ -27,7 +27,7 @@ class Disagreement:
 
 
 def disagreements(project: Project, *, limit: int, offset: int = 0) -> list[Disagreement]:
-    """Pairs without a ruling whose counting labels differ, largest first."""
+    """Returns the pairs that have differing labels and no ruling, largest gap first."""
     rubrics = same_scale_rubrics(project)
     set_aside = list(project.members.exclude(set_aside_at=None).values_list("pk", flat=True))
     withheld = list(withheld_pairs(project).values_list("pk", flat=True))

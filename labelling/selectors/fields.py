@@ -11,7 +11,7 @@ def loaded_documents(project: Project) -> QuerySet[Document]:
 
 
 def field_names(project: Project) -> list[str]:
-    """The shown fields, then any others that the first and last documents have."""
+    """Returns the names of the shown fields, then any others that the first and last documents have."""
     documents = loaded_documents(project)
     ends = [*documents.order_by("key")[:DOCUMENTS_READ], *documents.order_by("-key")[:DOCUMENTS_READ]]
     names = [field["name"] for field in project.shown_fields] + [name for d in ends for name in d.fields]

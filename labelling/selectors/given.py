@@ -57,5 +57,8 @@ def pair_by_id(pair_id: int) -> Pair:
 
 
 def outbox_owner(member: Member) -> str:
-    """Tells members apart in a browser's storage, also those of two installations at one address."""
+    """Returns the key for a member's answers in a browser's storage.
+
+    It differs even between two installations at one address.
+    """
     return f"{member.pk}-{member.created_at:%Y%m%d%H%M%S%f}"

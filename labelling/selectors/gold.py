@@ -31,12 +31,14 @@ class GoldScore:
 
 
 def is_right(rubric: Rubric, grade: int, known: int) -> bool:
-    """Within one grade, and on the same side of the line between relevant and not."""
+    """Returns whether a grade is within one of the known grade, and agrees with it on whether the pair is
+    relevant.
+    """
     return abs(grade - known) <= 1 and (grade >= rubric.relevant_from) == (known >= rubric.relevant_from)
 
 
 def gold_scores(project: Project, member_id: int | None = None) -> dict[int, GoldScore]:
-    """By member, under the newest rubric version, for those who have answered a gold pair."""
+    """Returns the gold score of each member who has answered a gold pair under the newest rubric version."""
     # With the index by member, SQLite would read every reservation that the member ever had.
     theirs = Reservation.objects.alias(member_key=without_index("member")).filter(member_key=member_id)
     return _tally(project.rubric, theirs if member_id else Reservation.objects.all(), by="member")
@@ -49,7 +51,7 @@ def named_gold_scores(project: Project) -> list[dict[str, Any]]:
 
 
 def gold_results(project: Project) -> dict[int, GoldScore]:
-    """By gold pair. One that most people miss may itself be wrong."""
+    """Returns the team's score on each gold pair. A pair that most people miss may itself be wrong."""
     return _tally(project.rubric, Reservation.objects.all(), by="gold")
 
 
@@ -62,11 +64,11 @@ def failing_member_ids(project: Project) -> set[int]:
 
 
 def _tally(
-    rubric: Rubric, given: QuerySet[Reservation], *, by: Literal["member", "gold"]
+    rubric: Rubric, reservations: QuerySet[Reservation], *, by: Literal["member", "gold"]
 ) -> dict[int, GoldScore]:
     label = Label.objects.current().filter(pair=OuterRef("pair"), member=OuterRef("member"), rubric=rubric)
     answers = (
-        given.filter(gold__rubric=rubric, state=State.ANSWERED)
+        reservations.filter(gold__rubric=rubric, state=State.ANSWERED)
         .annotate(grade=Subquery(label.values("grade")))
         .values_list(by, "training", "training_grade", "grade", "gold__grade")
     )

@@ -1,4 +1,4 @@
-"""The one grade that people give a pair: the lead's ruling, else their median."""
+"""Works out the one grade that people give a pair: the lead's ruling, or else their median."""
 
 from collections.abc import Collection
 from hashlib import blake2b
@@ -19,12 +19,15 @@ MOST_IDS_IN_SQL = 100_000
 
 
 def people_grades(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
-    """Columns: pair, query, document, grade, source (`ruling` or `people`), raters (a list of names)."""
-    return settle(project, people_medians(project, pair_ids))
+    """Returns people's grade for each labelled pair.
+
+    Columns: pair, query, document, grade, source (`ruling` or `people`), raters (a list of names).
+    """
+    return with_whole_grades(project, people_medians(project, pair_ids))
 
 
 def people_medians(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
-    """Columns: pair, grade, source, raters. A grade may still lie halfway between two."""
+    """Returns `pair, grade, source, raters` before rounding, so a grade may lie halfway between two."""
     rubrics = same_scale_rubrics(project)
     wanted = None if pair_ids is None else pl.Series(list(pair_ids), dtype=pl.Int64)
     names = {member.pk: str(member) for member in project.members.all()}
@@ -59,8 +62,11 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
     return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))
 
 
-def settle(project: Project, medians: pl.DataFrame) -> pl.DataFrame:
-    """Adds each pair's query and document, and makes its grade whole. Rows are ordered by those two."""
+def with_whole_grades(project: Project, medians: pl.DataFrame) -> pl.DataFrame:
+    """Adds each pair's query and document, and rounds its grade to a whole one.
+
+    Rows are ordered by query and document.
+    """
     frame = _keys(project, medians["pair"]).join(medians, on="pair", maintain_order="left")
     grades = frame["grade"].cast(pl.Int64)
     halfway = (frame["grade"] != grades).arg_true()

@@ -22,7 +22,7 @@ class Change:
 
 
 def history_of(detail: PairDetail) -> list[Change]:
-    """Every change to the pair's labels and rulings, newest first."""
+    """Returns every change to the pair's labels and rulings, newest first."""
     if detail.withheld:
         return []
     labels = detail.pair.labels.select_related("member", "rubric").order_by("pk")

@@ -1,4 +1,4 @@
-"""From the ids and texts in a file to a project's rows."""
+"""Matches the ids and texts in a file to a project's queries and documents."""
 
 import polars as pl
 from django.db.models import QuerySet
@@ -27,7 +27,9 @@ def with_ids(frame: pl.DataFrame, rows: QuerySet[Query] | QuerySet[Document], na
 
 
 def query_keys(project: Project, queries: pl.DataFrame, file: str) -> dict[str, str]:
-    """For a file's `query, text`, the id of each one that the project has under another id, by its text."""
+    """Maps a file's query ids to the project's, for queries that the project has under another id with the
+    same text.
+    """
     texts = dict(project.queries.exclude(text="").values_list("key", "text"))
     exact: dict[str, list[str]] = {}
     loose: dict[str, list[str]] = {}

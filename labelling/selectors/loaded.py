@@ -5,8 +5,8 @@ from labelling.models.pair import Pair
 from labelling.models.project import Project
 from labelling.models.run import Run
 
-# Whether a run is pooled is read off this many of its queries, and as many results for each.
-GLANCE = 20
+# To tell whether a run is pooled, look at this many of its queries, and as many results for each.
+ROWS_CHECKED = 20
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,15 @@ def loaded_counts(project: Project) -> LoadedCounts:
 
 
 def run_outside_pool(project: Project) -> Run | None:
-    """The newest run, if pooling again would add some of its top results."""
+    """Returns the newest run, if pooling again would add some of its top results."""
     run = project.runs.order_by("created_at").last()
     if run is None or not project.pool_size:
         return None
-    depth = min(project.pool_depth, GLANCE)
+    depth = min(project.pool_depth, ROWS_CHECKED)
     top = {
-        (row.query, key) for row in run.rankings.order_by("query")[:GLANCE] for key in row.documents[:depth]
+        (row.query, key)
+        for row in run.rankings.order_by("query")[:ROWS_CHECKED]
+        for key in row.documents[:depth]
     }
     asked = project.queries.filter(key__in={query for query, _ in top}).exclude(text="")
     found = project.documents.filter(key__in={key for _, key in top}).exclude(body=None)

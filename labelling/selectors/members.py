@@ -13,7 +13,7 @@ def members_of(project: Project) -> QuerySet[Member]:
 
 
 def account_status(member: Member) -> str:
-    """For a member from `members_of`."""
+    """Describes in a word or two whether a member can log in. The member must come from `members_of`."""
     invited_until = getattr(member, "invited_until", None)
     if member.can_log_in:
         return "joined"
@@ -32,7 +32,10 @@ def get_member(project: Project, name: str) -> Member:
 
 
 def why_not_reset(user: User, lead: Member) -> str | None:
-    """Whoever holds a reset link holds the account, so it must open nothing that the lead can't already."""
+    """Returns why a lead may not reset this account's password, or None if they may.
+
+    A reset link gives control of the account, so it must open nothing that the lead can't open already.
+    """
     if user.is_superuser:
         return "The operator's password can't be reset from a project."
     if lead.user and lead.user.is_superuser:

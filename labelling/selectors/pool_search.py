@@ -58,7 +58,7 @@ class SearchResult:
 
 
 def search_pool(project: Project, filters: Filters, *, cursor: str = "", limit: int) -> SearchResult:
-    """By query in the order they were loaded, then by best rank."""
+    """Returns one page of matching pairs, by query in the order they were loaded and then by best rank."""
     query, rank, pair = map(int, (cursor or "0.0.0").split("."))
     queries, pairs = project.queries.filter(pk__gte=query), _filtered(project, filters)
     if search := filters.search:
@@ -115,6 +115,6 @@ def _by_labels(project: Project, pairs: QuerySet[Pair], filters: Filters) -> Que
     elif filters.labels:
         rows = rows.filter(grade__isnull=filters.labels == "cant-tell")
     if filters.grade is not None or filters.labels in ("cant-tell", "commented"):
-        # Matching would tell what the label says.
+        # A withheld pair that matched would give away what its label says.
         pairs = pairs.exclude(pk__in=withheld_pairs(project))
     return pairs.filter(~Exists(rows) if filters.labels == "unlabelled" else Exists(rows))

@@ -44,7 +44,10 @@ def queue_settings(project: Project) -> Queue:
 
 
 def queue_progress(project: Project) -> list[ReasonProgress]:
-    """One entry for each reason that has pairs, in the queue's order. A pair may be in several."""
+    """Returns the progress of each reason that has pairs, in the queue's order.
+
+    A pair may count in several.
+    """
     parts: dict[int, ReasonProgress] = {}
     counts = project.label_requests.values_list("reason", "missing").annotate(count=Count("*"))
     for reason, missing, count in counts.order_by("reason", "missing"):

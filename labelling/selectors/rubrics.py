@@ -17,13 +17,16 @@ def text_of(rubric: Rubric) -> RubricText:
     return RubricText(rubric.instructions, rubric.grades, rubric.relevant_from)
 
 
-def stamp_of(rubric: Rubric) -> str:
-    """Changes with every save, also one that keeps the version's number."""
+def rubric_digest(rubric: Rubric) -> str:
+    """Returns a digest of the rubric.
+
+    It changes with every edit, including one that keeps the version's number.
+    """
     return digest_of(json.dumps([rubric.version, asdict(text_of(rubric))], sort_keys=True))[:16]
 
 
 def is_in_use(rubric: Rubric) -> bool:
-    """Whether anything points at this version, from this package or one above it."""
+    """Returns whether any row, in any app, refers to this rubric version."""
     return any(
         relation.field.model._base_manager.filter(**{relation.field.name: rubric}).exists()
         for relation in Rubric._meta.get_fields(include_hidden=True)
@@ -32,7 +35,10 @@ def is_in_use(rubric: Rubric) -> bool:
 
 
 def draft_examples(project: Project) -> QuerySet[DraftExample]:
-    """One that a sample has drawn drops out: a draft must be no way to keep a pair from the draw."""
+    """Returns the examples that wait for the next rubric version.
+
+    A pair that a sample has drawn is left out, so that a draft can't keep a pair out of the sample.
+    """
     current = {"ruling__rubric__in": same_scale_rubrics(project), "ruling__ended_at": None}
     drafts = DraftExample.objects.filter(**current).exclude(ruling__pair__part=Part.SEALED)
     return drafts.select_related("ruling").order_by("pk")

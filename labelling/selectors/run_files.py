@@ -1,4 +1,4 @@
-"""Files of runs, read and checked against a project."""
+"""Reads files of runs, and checks them against a project."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -6,7 +6,9 @@ from labelling.models.run import Run
 
 
 def run_frame(run: Run, *, depth: int | None = None) -> pl.DataFrame:
-    """`query, document, rank`, a query's results together and in order, down to `depth`."""
+    """Returns a run as `query, document, rank`, down to `depth`, with a query's results together and in
+    order.
+    """
     rows = run.rankings.order_by("pk").values_list("query", Cast("documents", TextField()))
     rankings = pl.DataFrame(list(rows), schema={"query": pl.String, "document": pl.String}, orient="row")
     documents = pl.col("document").str.json_decode(pl.List(pl.String))

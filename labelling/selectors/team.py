@@ -1,4 +1,4 @@
-"""How each annotator works, and how well the team agrees."""
+"""Works out each annotator's figures, and how well the team agrees."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +43,10 @@ class Team:
 
 
 def team_quality(project: Project) -> Team:
-    """Labels are compared within a rubric version, over all versions on today's scale."""
+    """Returns the team's agreement and each annotator's figures.
+
+    Labels are compared within a rubric version, over all versions on today's scale.
+    """
     members, grades = list(project.members.order_by("name")), len(project.rubric.grades)
     labels, recent_only = _labels_to_read(project, len(members))
     columns = labels.values_list("pair", "rubric", "member", "grade", "seconds")

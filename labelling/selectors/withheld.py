@@ -9,7 +9,10 @@ WHY_WITHHELD = "This pair is in the sealed sample and still waits for labels, so
 
 
 def withheld_pairs(project: Project) -> QuerySet[Pair]:
-    """Sealed pairs that still wait for labels. A lead may give one, and must not be swayed by another's."""
+    """Returns the sealed pairs that still wait for labels.
+
+    Their grades are hidden even from leads, who may yet label them.
+    """
     rubric = project.rubric
     answers = Label.objects.current().filter(pair=OuterRef("pk"), member__set_aside_at=None)
     answers = answers.under_rubrics([rubric.pk])

@@ -17,7 +17,10 @@ Table = tuple[tuple[int, ...], ...]
 
 @dataclass(frozen=True)
 class RaterAgreement:
-    """An undefined kappa is None. `confusion[i][j]` counts the pairs that a graded i and b graded j."""
+    """The agreement between two raters.
+
+    An undefined kappa is None. `confusion[i][j]` counts the pairs that a graded i and b graded j.
+    """
 
     a: str
     b: str
@@ -31,7 +34,7 @@ class RaterAgreement:
 
     @property
     def figures(self) -> list[tuple[float | None, Interval | None]]:
-        """Cohen's, binary, linear and quadratic kappa, each with its interval."""
+        """Returns Cohen's, binary, linear and quadratic kappa, each with its interval."""
         return [(getattr(self, name), self.intervals[name]) for name in KAPPAS]
 
     @property
@@ -42,7 +45,10 @@ class RaterAgreement:
 def every_two(
     ratings: Mapping[str, Mapping[Hashable, int]], *, grades: int, relevant_from: int
 ) -> list[RaterAgreement]:
-    """Every two raters, in the order given. Two with no pair in common have n = 0 and no kappa."""
+    """Returns the agreement of every two raters, in the order given.
+
+    Two raters with no pair in common have n = 0 and no kappa.
+    """
     return every_two_of(Labels.from_ratings(ratings, grades=grades), list(ratings), relevant_from)
 
 
@@ -73,7 +79,7 @@ def every_two_of(labels: Labels, names: Sequence[str], relevant_from: int) -> li
 
 
 def _confusions(labels: Labels, raters: int) -> Iterator[tuple[int, int, Integers]]:
-    """Every two raters' confusion matrix, with one pass over the labels for each rater."""
+    """Builds every two raters' confusion matrix, with one pass over the labels for each rater."""
     shape = (raters, labels.grades, labels.grades)
     for a in range(raters - 1):
         own = np.flatnonzero(labels.rater == a)

@@ -21,7 +21,11 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class KappaEstimate:
-    """A statistic, how far each pair moves it, and how far any pair that could be drawn would."""
+    """A kappa or a difference of kappas, with what its confidence bounds need.
+
+    `influence` is how far each sampled pair moves the value, and `possible` is how far any pair that could be
+    drawn would.
+    """
 
     value: float
     influence: Floats
@@ -29,14 +33,14 @@ class KappaEstimate:
     counts: Floats | None = None
 
     def lower(self, z: float, *, unseen: float = 0) -> float:
-        """The bound as if `unseen` more pairs, of the worst possible kind, had been drawn."""
+        """Returns the lower bound, as if `unseen` more pairs of the worst possible kind had been drawn."""
         return self.value + self._fall(self.influence, self.possible, z, unseen)
 
     def upper(self, z: float) -> float:
         return self.value - self._fall(-self.influence, -self.possible, z, 0)
 
     def kappa_interval(self) -> Interval:
-        """The two-sided 95% interval, kept within what a kappa can be."""
+        """Returns the two-sided 95% interval, kept within what a kappa can be."""
         return max(self.lower(Z_95), min(self.value, -1.0)), min(self.upper(Z_95), 1.0)
 
     def _fall(self, influence: Floats, possible: Floats, z: float, unseen: float) -> float:

@@ -20,13 +20,16 @@ class Labels:
 
     @classmethod
     def from_columns(cls, *, pair: ArrayLike, rater: ArrayLike, grade: ArrayLike, grades: int) -> Self:
-        """Pairs may have any ids. Raters keep their numbers, which should be small: keys will do."""
+        """Builds labels from three columns.
+
+        Pairs may have any ids. Raters keep their numbers, which should be as small as database keys.
+        """
         numbered = np.unique(pair, return_inverse=True)[1]
         return cls(numbered, np.asarray(rater, np.int64), np.asarray(grade, np.int64), grades)
 
     @classmethod
     def from_ratings(cls, ratings: Mapping[str, Mapping[Hashable, int]], *, grades: int) -> Self:
-        """Raters are numbered in the order given."""
+        """Builds labels from each rater's grades, numbering the raters in the order given."""
         numbers: dict[Hashable, int] = {}
         pair = [numbers.setdefault(key, len(numbers)) for given in ratings.values() for key in given]
         rater = np.repeat(np.arange(len(ratings)), [len(given) for given in ratings.values()])
@@ -38,26 +41,26 @@ class Labels:
             raise ValueError(f"A grade is off the scale of 0 to {self.grades - 1}.")
 
     def shared(self) -> "Labels":
-        """Only the pairs that two or more raters labelled, in the same order."""
+        """Keeps only the pairs that two or more raters labelled, in the same order."""
         is_shared = np.bincount(self.pair) > 1
         kept = is_shared[self.pair]
         renumbered = np.cumsum(is_shared) - 1
         return Labels(renumbered[self.pair[kept]], self.rater[kept], self.grade[kept], self.grades)
 
     def tally(self, by: Integers, grade: Integers | None = None) -> Floats:
-        """How often each grade was given, with a row for each value of the column `by`."""
+        """Counts how often each grade was given, with a row for each value of the column `by`."""
         cells = by * self.grades + (self.grade if grade is None else grade)
         counts = np.bincount(cells, minlength=(by.max(initial=-1) + 1) * self.grades)
         return counts.reshape(-1, self.grades).astype(np.float64)
 
 
 def distances(grades: int, *, power: int = 2) -> Floats:
-    """How much each two grades disagree. Power 0 is Cohen's kappa, 1 linear and 2 quadratic."""
+    """Returns how much each two grades disagree. Power 0 is Cohen's kappa, 1 linear and 2 quadratic."""
     steps = np.abs(np.subtract.outer(np.arange(grades), np.arange(grades))).astype(np.float64)
     return np.where(steps > 0, steps**power, 0.0)
 
 
 def shares(counts: Floats) -> Floats:
-    """Each row as fractions of its sum. An empty row stays zero."""
+    """Returns each row as fractions of its sum. An empty row stays zero."""
     result: Floats = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
     return result

@@ -1,4 +1,4 @@
-"""A sample of a query log's head, torso and tail."""
+"""Samples the head, torso and tail of a query log."""
 
 import random
 
@@ -23,7 +23,10 @@ def with_strata(log: pl.DataFrame) -> pl.DataFrame:
 
 
 def sample_strata(log: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
-    """Equally many from each stratum, at random. What a small stratum can't give comes from the others."""
+    """Draws equally many queries from each stratum, at random.
+
+    If a stratum is too small, the others make up the rest.
+    """
     chance, drawn = random.Random(seed), []
     strata = sorted((log.filter(stratum=name) for name in STRATA), key=len)
     for place, stratum in enumerate(strata):

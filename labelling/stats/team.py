@@ -18,7 +18,7 @@ def beyond_chance(observed: float, chance: float) -> float | None:
 
 
 def fleiss_kappa(labels: Labels) -> float | None:
-    """Fleiss (1971). Every pair counts once, whatever its number of raters."""
+    """Returns Fleiss' kappa (1971). Every pair counts once, whatever its number of raters."""
     labels = labels.shared()
     if not labels.pair.size:
         return None
@@ -30,7 +30,7 @@ def fleiss_kappa(labels: Labels) -> float | None:
 
 
 def ordinal_alpha(labels: Labels) -> float | None:
-    """Krippendorff's alpha, in which two grades are as far apart as their mid-ranks."""
+    """Returns Krippendorff's alpha, in which two grades are as far apart as their mid-ranks."""
     labels = labels.shared()
     counts = labels.tally(labels.pair)
     coincidences = counts.T @ (counts / (counts.sum(axis=1, keepdims=True) - 1))
@@ -41,7 +41,7 @@ def ordinal_alpha(labels: Labels) -> float | None:
 
 
 def against_others(labels: Labels) -> dict[int, AgainstOthers]:
-    """Each rater's quadratic kappa with all who labelled the same pairs, by the rater's number."""
+    """Returns each rater's quadratic kappa with all who labelled the same pairs, by the rater's number."""
     labels = labels.shared()
     observed, by_grade = disagreement_with_others(labels)
     counts = labels.tally(labels.rater)

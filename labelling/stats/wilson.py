@@ -1,5 +1,5 @@
 def wilson(hits: int, trials: int) -> list[float]:
-    """The 95% score interval of a rate. Wilson, JASA 1927."""
+    """Returns the 95% score interval of a rate (Wilson, JASA 1927)."""
     # This takes half a second to import, which most commands that import this module never need.
     from scipy.stats import binomtest
 

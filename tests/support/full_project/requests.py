@@ -20,7 +20,7 @@ from labelling.models.link import Purpose
 from labelling.models.pair import Part
 from labelling.models.project import Project
 from labelling.selectors.given import outbox_owner
-from labelling.selectors.rubrics import stamp_of
+from labelling.selectors.rubrics import rubric_digest
 from tests.support.full_project.bodies import BODIES
 from tests.support.full_project.names import JUDGE, MODEL
 from tests.support.routes import all_routes
@@ -85,7 +85,7 @@ def _things(project: Project) -> dict[str, object]:
         "endpoints": "spare",
         "lists": next_matchup(lead).pk,
         "projects": project.slug,
-        "stamp": stamp_of(project.rubric),
+        "stamp": rubric_digest(project.rubric),
         "engines": "shop",
         "held": reserve_pairs(member=lead, count=10)[-1],
         "my-labels": lead.labels.earliest("pk").pair_id,
