@@ -1,4 +1,4 @@
-"""Reads what runs and labels have in common: rows that name a query and a document, and may carry their text."""
+"""Reads the rows of runs and labels, which name a query and a document and may carry their text."""
 
 from dataclasses import dataclass
 
