@@ -11,10 +11,10 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from core.errors import Failure
+from jobs.broker import send_on_commit
 from jobs.leases import LEASE
 from jobs.models import RESUMABLE, RUNS_TO_END, STOPPED_STATUS, UNFINISHED, Chunk, Job, State
 from jobs.tasks import task_name
-from jobs.wake import wake_workers
 from jobs.work import Work
 
 
@@ -64,7 +64,7 @@ def start_job(
         job.chunked = True
         job.save(update_fields=["chunked"])
     if background:
-        wake_workers(job)
+        send_on_commit(job)
     return job
 
 
@@ -126,7 +126,7 @@ def resume_job(*, job: Job, background: bool = True) -> Job:
     if changed:
         job.chunks.filter(times_lost__gt=0).update(times_lost=0)
         if background:
-            wake_workers(job)
+            send_on_commit(job)
     job.refresh_from_db()
     return job if job.active else _require(job, False, State.WAITING, "resumed")
 

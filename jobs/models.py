@@ -86,6 +86,13 @@ class Job(models.Model):
         return (self.total - self.done) / self.rate
 
     @property
+    def status_message(self) -> str:
+        """Why the job ended, or why it can't start."""
+        from jobs.broker import waiting_message  # That module imports this one.
+
+        return self.message or waiting_message(self)
+
+    @property
     def silent(self) -> bool:
         """Active, but no worker has written its progress for some time."""
         return self.active and timezone.now() - (self.rate_at or self.created) > timedelta(seconds=20)
@@ -133,6 +140,8 @@ class Chunk(models.Model):
     # Each job has one closing chunk, which can be claimed only when it is the last one left.
     closing = models.BooleanField(default=False)
     holder = models.CharField(max_length=32, blank=True)
+    # The Celery worker that the holder runs in, if it runs in one.
+    worker = models.CharField(max_length=32, blank=True, db_default="")
     lease_until = models.DateTimeField(null=True)
     overdue = models.BooleanField(default=False)
     times_lost = models.PositiveSmallIntegerField(default=0)

@@ -8,6 +8,7 @@ from django.db import Error, InterfaceError, OperationalError, connection
 
 from core.disk import DISK_FULL, is_disk_full
 from core.errors import Failure
+from jobs.leases import CeleryWorker
 from jobs.models import STOPPED_STATUS, Job, State
 from jobs.tasks import find_task
 from jobs.work import Work
@@ -17,9 +18,9 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 0.5
 
 
-def run_job(job: Job, halt: threading.Event | None = None) -> Job:
-    """Take a turn at the job in this thread, until nothing of it is free. Setting `halt` ends the turn."""
-    work = Work(job, halt or threading.Event())
+def run_job(job: Job, halt: threading.Event | None = None, worker: CeleryWorker | None = None) -> Job:
+    """Run the job's task in this thread until nothing is free or `halt` is set. Celery does one piece."""
+    work = Work(job, halt or threading.Event(), worker)
     if work.begin():
         try:
             with _heartbeat(work):

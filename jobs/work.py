@@ -11,19 +11,25 @@ from jobs import leases
 from jobs.models import Chunk, Job, State
 from jobs.progress import ProgressUpdate
 
+# A Celery task ends after this many chunks, which are 50,000 pairs of a labelling job. Each piece checks
+# its judge at its start and its end, so much smaller ones would cost calls and time.
+CHUNKS_A_PIECE = 200
+
 
 class Work:
-    """One worker's turn at a job: all that a task is given.
+    """What a task is given: its job's arguments and chunks, and the means to report progress.
 
     `report`, `advance` and `should_stop` touch only memory, so they can be called at any rate and from
     asyncio. The other methods use the database, and join the caller's transaction if there is one.
     """
 
-    def __init__(self, job: Job, halt: threading.Event) -> None:
+    def __init__(self, job: Job, halt: threading.Event, worker: leases.CeleryWorker | None = None) -> None:
         self.job = job
         self.arguments: dict[str, Any] = job.arguments
         self._holder = uuid.uuid4().hex
         self._halt = halt
+        self._worker = worker
+        self._claimed = 0
         self._lock = threading.Lock()
         self._unsaved = ProgressUpdate()
         self._held: set[int] = set()
@@ -47,10 +53,11 @@ class Work:
         return self._told_to_stop
 
     def claim(self) -> Chunk | None:
-        """The next chunk in order, or None if none is free or the task should stop."""
+        """The next chunk in order, or None if none is free, the piece is full or the task should stop."""
         self._claims = True
-        if self.should_stop():
+        if self.should_stop() or (self._worker and self._claimed >= CHUNKS_A_PIECE):
             return None
+        self._claimed += 1
         first, self._first = self._first, None
         return first or self._take(closing=False)
 
@@ -81,9 +88,12 @@ class Work:
 
     def begin(self) -> bool:
         """Take the first chunk, so that a task is never called with nothing to do."""
-        self._first = self._take(closing=False)
-        if self._first is None:
-            self._closing = self._take(closing=True)
+        with transaction.atomic():
+            if self._worker and not self._worker.may_take(self.job):
+                return False
+            self._first = self._take(closing=False)
+            if self._first is None:
+                self._closing = self._take(closing=True)
         return bool(self._held)
 
     def conclude(self, result: dict[str, Any]) -> None:
@@ -94,7 +104,7 @@ class Work:
             if self._first and not self._claims:
                 self.finish(self._first)
             if not self._closes and self._closing is None:
-                self._closing = leases.claim(self.job, self._holder, closing=True)
+                self._closing = leases.claim(self.job, self._holder, closing=True, worker=self._worker)
             if self._closing and self.finish(self._closing):
                 # Work that ran to its end is done, even if a pause or a cancel came too late for it.
                 unfailed = set(State) - {State.FAILED}
@@ -114,7 +124,7 @@ class Work:
             if self._stopping:
                 self._told_to_stop = True
                 return None
-            if chunk := leases.claim(self.job, self._holder, closing=closing):
+            if chunk := leases.claim(self.job, self._holder, closing=closing, worker=self._worker):
                 self._held.add(chunk.pk)
                 if self.job.state == State.WAITING:
                     self.job.state = State.RUNNING

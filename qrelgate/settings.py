@@ -7,8 +7,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
 from core.assets import ASSETS
+from qrelgate import tasks
 from qrelgate.home import open_home, secret_key
-from qrelgate.tasks import TASKS
 
 HOME = open_home()
 
@@ -41,8 +41,8 @@ if GIVEN_URL.startswith("https://"):
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 if CELERY_BROKER_URL and not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://")):
     raise ImproperlyConfigured("CELERY_BROKER_URL must be like redis://HOST:6379/0")
-JOB_TASKS = TASKS
-JOBS_WAKE = "qrelgate.celery.wake" if CELERY_BROKER_URL else None
+JOB_TASKS = tasks.TASKS
+JUDGING_TASKS = tasks.JUDGING_TASKS
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -13,6 +13,7 @@ from labelling.pagination import Pagination
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     project = serializers.CharField(source="scope", read_only=True)
+    message = serializers.CharField(source="status_message", read_only=True)
     seconds_left = serializers.FloatField(allow_null=True, read_only=True)
     stoppable = serializers.BooleanField(read_only=True, help_text="Whether it can be paused now.")
 

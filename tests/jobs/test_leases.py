@@ -6,7 +6,6 @@ from datetime import timedelta
 import psycopg
 from django.utils import timezone
 
-from jobs.actions import pause_job
 from jobs.leases import MOST_LOSSES, sweep
 from jobs.models import Chunk, Job
 from jobs.work import Work
@@ -15,7 +14,7 @@ from tests.support.servers import WITH_TEST_TASKS, wait_for
 from tests.support.tasks import lines, start
 
 
-def turn_at(job):
+def begin_work(job):
     work = Work(job, threading.Event())
     return work if work.begin() else None
 
@@ -27,21 +26,21 @@ def sweep_later():
 
 def test_a_worker_that_was_only_held_up_keeps_its_chunk(db):
     job = start(tasks.count)
-    slow = turn_at(job)
+    slow = begin_work(job)
     for _ in range(3):
         sweep_later()
-        assert turn_at(job) is None
+        assert begin_work(job) is None
         slow.save()
     assert slow.finish(slow.claim(), 1)
 
 
 def test_a_lost_chunk_counts_once_and_its_first_holder_stops(db):
     job = start(tasks.count)
-    first = turn_at(job)
+    first = begin_work(job)
     chunk = first.claim()
     sweep_later()
     sweep_later()
-    second = turn_at(job)
+    second = begin_work(job)
     first.save()
     assert first.should_stop()
     assert not first.finish(chunk, 1)
@@ -52,7 +51,7 @@ def test_a_lost_chunk_counts_once_and_its_first_holder_stops(db):
 def test_a_chunk_that_kills_every_worker_stops_the_job(db):
     job = start(tasks.count)
     for _ in range(MOST_LOSSES):
-        assert turn_at(job)
+        assert begin_work(job)
         sweep_later()
         sweep_later()
     job.refresh_from_db()
@@ -83,35 +82,6 @@ def test_a_worker_killed_in_a_chunk_and_in_the_closing_step(twin, spawn, tmp_pat
     assert (job.done, job.sums["spend"], job.result["summary"]) == (3, 0.75, "Counted.")
     assert sorted(lines(tmp_path, "begun")) == ["0", "1", "1", "2"]
     assert lines(tmp_path, "closed") == ["3", "3"]
-
-
-def test_a_worker_works_and_stops_with_its_broker_down(twin, spawn, redis, tmp_path):
-    redis.kill()
-    twin.env["CELERY_BROKER_URL"] = redis.url
-    (tmp_path / "hold-1").touch()
-    job = pause_job(job=start(tasks.count, tmp_path, 3))
-    assert twin.run("jobs", "resume", job.pk, "--background").stderr == ""
-    worker = spawn(twin, "worker")
-    wait_for(lambda: "1" in lines(tmp_path, "begun"))
-    worker.terminate()
-    assert worker.wait(60) == 0
-    job.refresh_from_db()
-    assert (job.state, job.done, job.chunks.exclude(holder="").count()) == ("running", 1, 0)
-
-
-def test_a_message_alone_brings_a_worker_to_a_job(twin, redis):
-    """The worker's own looks are put off, to show that the message does its part."""
-    twin.env["CELERY_BROKER_URL"] = redis.url
-    job = start(tasks.simple)
-    pause_job(job=job)
-    twin.run("jobs", "resume", job.pk, "--background")
-    program = "from core.cli.database import open_database; open_database(); import jobs.dispatcher as d\n"
-    program += "d.LOOK_SECONDS = 3600; from qrelgate.celery import run_worker; run_worker()"
-    with subprocess.Popen([sys.executable, "-c", program], env=twin.env) as worker:
-        try:
-            wait_for(Job.objects.filter(state="done").exists, 30)
-        finally:
-            worker.kill()
 
 
 def test_a_worker_goes_on_after_losing_its_database_connections(installation, postgres_url, spawn, tmp_path):

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from core.errors import Failure
 from jobs.actions import cancel_job, pause_job, resume_job
-from jobs.dispatcher import THREADS
 from jobs.models import Job
 from jobs.progress import ProgressUpdate
 from jobs.runner import run_job
+from jobs.thread_worker import THREADS
 from tests.support import tasks
 from tests.support.servers import wait_for
 from tests.support.tasks import lines, start

@@ -1,5 +1,4 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -7,12 +6,11 @@ import pytest
 @pytest.fixture
 def worker(transactional_db):
     """Does background jobs in threads of the test's own process."""
-    from jobs.dispatcher import THREADS, Dispatcher
+    from jobs.thread_worker import ThreadWorker
 
-    dispatcher = Dispatcher()
-    with ThreadPoolExecutor(THREADS) as pool:
-        watch = threading.Thread(target=dispatcher.watch, args=[pool.submit])
-        watch.start()
-        yield dispatcher
-        dispatcher.halt.set()
-        watch.join()
+    worker = ThreadWorker()
+    thread = threading.Thread(target=worker.run)
+    thread.start()
+    yield worker
+    worker.halt.set()
+    thread.join()

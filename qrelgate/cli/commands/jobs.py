@@ -44,7 +44,7 @@ def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
                 [
                     *(job.pk, job.scope, job.title, job.state),
                     *(figures(job).get(name, "") for name in ("Done", "Time left", "Spend")),
-                    job.message,
+                    job.status_message,
                 ]
                 for job in found
             ),
@@ -68,7 +68,7 @@ def resume(job: int, background: bool) -> None:
     found = _open_job(job)
     resume_job(job=found, background=background)
     if background:
-        click.echo(f"Resumed job {job}.")
+        click.echo(f"Resumed job {job}. {found.status_message}".strip())
     else:
         click.echo(run_in_foreground(found).result.get("summary", f"Job {job} is done."))
 

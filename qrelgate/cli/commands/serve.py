@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import suppress
 
 import click
 
@@ -65,9 +66,17 @@ def worker(supervised: bool) -> None:
     if supervised:
         end_with_supervisor()
     open_database()
-    from qrelgate.celery import run_worker
+    from django.conf import settings
+
+    from jobs.thread_worker import ThreadWorker
 
     _stop_on_signals()
     if not supervised:
         click.echo("Waiting for jobs. Ctrl-C stops this worker, and leaves its jobs to the others.", err=True)
-    run_worker()
+    if settings.CELERY_BROKER_URL:
+        from qrelgate.celery import app
+
+        app.worker_main(["--quiet", "worker", "--hostname", f"qrelgate-{os.getpid()}@%h"])
+    else:
+        with suppress(KeyboardInterrupt):
+            ThreadWorker().run()

@@ -1,0 +1,135 @@
+"""What a Celery worker runs: a task for each piece of a job, and a step that replaces lost tasks.
+
+A task carries only its job's number, and takes its chunks from the database. So one that is delivered
+twice finds other chunks to do, or none.
+"""
+
+import logging
+import os
+import signal
+import threading
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.worker.request import Request
+from django.conf import settings
+from django.db import Error, connections
+
+from jobs.broker import BrokerDown, celery_app, celery_task_name, queue_is_empty, queue_of, send_piece
+from jobs.leases import CeleryWorker, sweep
+from jobs.models import Job
+from jobs.runner import run_job
+
+logger = logging.getLogger(__name__)
+
+RESEND_SECONDS = 0.5
+# The environment reaches the pool's processes whether they are forked or spawned.
+WORKER_VARIABLE = "QRELGATE_CELERY_WORKER"
+
+app = celery_app()
+_halt = threading.Event()
+
+
+def _this_worker() -> CeleryWorker:
+    identifier, processes = os.environ[WORKER_VARIABLE].split()
+    return CeleryWorker(identifier, int(processes))
+
+
+def run_piece(job_id: int) -> None:
+    """Do one piece of the job, and send a task for the next. While Redis is down, do that one too."""
+    worker = _this_worker()
+    unfinished = worker.claimable_jobs().filter(pk=job_id)
+    try:
+        job = unfinished.first()
+        while job and not _halt.is_set():
+            run_job(job, _halt, worker)
+            if (job := unfinished.first()) and send_piece(job):
+                break
+    except (Error, Job.DoesNotExist) as error:
+        logger.warning("Job %s was interrupted: %s", job_id, error)
+    finally:
+        connections.close_all()
+
+
+class LateAckRequest(Request):  # type: ignore[misc]
+    """Lets the worker survive acknowledging a task that outlived its connection to Redis.
+
+    kombu raises AttributeError for that, and Celery exits unless it is listed as a connection error.
+    """
+
+    def __init__(self, *args: Any, connection_errors: tuple[type, ...] = (), **options: Any) -> None:
+        super().__init__(*args, connection_errors=(*connection_errors, AttributeError), **options)
+
+
+for _name in settings.JOB_TASKS:
+    app.task(run_piece, name=celery_task_name(_name), Request=LateAckRequest)
+
+
+class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Sends a task for each job that this worker could work on, if nothing is left in the job's queue.
+
+    Redis may have been down when the job began, or have lost its data since. And it gives a dead worker's
+    task to another only after its visibility timeout, which is an hour. This also brings a worker into
+    a long job that others have begun.
+    """
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    _timer: Any = None
+    _failing = False
+
+    def start(self, consumer: Any) -> None:
+        # On the worker's event loop, since a thread could be using the database when the pool forks.
+        self._timer = consumer.timer.call_repeatedly(RESEND_SECONDS, self.resend, [consumer])
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    shutdown = stop
+
+    def resend(self, consumer: Any) -> None:
+        try:
+            sweep()
+            jobs = list(_this_worker().claimable_jobs().order_by("pk"))
+            for queue in {queue_of(job) for job in jobs}:
+                if consumer.task_consumer.consuming_from(queue) and queue_is_empty(queue):
+                    for job in jobs:
+                        if queue_of(job) == queue and not send_piece(job):
+                            return
+            self._failing = False
+        except (Error, BrokerDown) as error:
+            if not self._failing:
+                logger.warning("Waiting for the database or Redis: %s", error)
+            self._failing = True
+            connections.close_all()
+
+
+def _identify_worker(sender: Any, **_: Any) -> None:
+    os.environ[WORKER_VARIABLE] = f"{uuid.uuid4().hex} {sender.concurrency}"
+
+    def wind_up_tasks(**_: Any) -> None:
+        """Celery waits for running tasks when it shuts down, but doesn't tell them."""
+        _halt.set()
+        with suppress(AttributeError):  # The pool hasn't started.
+            for pid in set(sender.pool.info.get("processes", [])) - {os.getpid()}:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGUSR2)
+
+    signals.worker_shutting_down.connect(wind_up_tasks, weak=False)
+
+
+def _listen_for_shutdown(**_: Any) -> None:
+    signal.signal(signal.SIGUSR2, lambda *_: _halt.set())
+
+
+def _close_database(**_: Any) -> None:
+    """A database connection must not cross a fork."""
+    connections.close_all()
+
+
+app.steps["consumer"].add(ResendLostTasks)
+signals.worker_init.connect(_identify_worker)
+signals.worker_process_init.connect(_listen_for_shutdown)
+signals.worker_before_create_process.connect(_close_database)
