@@ -13,9 +13,10 @@ from contextlib import suppress
 from typing import Any
 
 from celery import bootsteps, signals
-from celery.worker.request import Request
 from django.conf import settings
 from django.db import Error, connections
+from kombu.transport import redis as redis_transport
+from redis import ConnectionError as RedisConnectionError
 
 from jobs.broker import BrokerDown, celery_app, celery_task_name, queue_is_empty, queue_of, send_piece
 from jobs.leases import CeleryWorker, sweep
@@ -53,18 +54,8 @@ def run_piece(job_id: int) -> None:
         connections.close_all()
 
 
-class LateAckRequest(Request):  # type: ignore[misc]
-    """Lets the worker survive acknowledging a task that outlived its connection to Redis.
-
-    kombu raises AttributeError for that, and Celery exits unless it is listed as a connection error.
-    """
-
-    def __init__(self, *args: Any, connection_errors: tuple[type, ...] = (), **options: Any) -> None:
-        super().__init__(*args, connection_errors=(*connection_errors, AttributeError), **options)
-
-
 for _name in settings.JOB_TASKS:
-    app.task(run_piece, name=celery_task_name(_name), Request=LateAckRequest)
+    app.task(run_piece, name=celery_task_name(_name))
 
 
 class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
@@ -106,6 +97,19 @@ class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
             connections.close_all()
 
 
+class RedisChannel(redis_transport.Channel):  # type: ignore[misc]
+    """Lets a worker survive losing Redis while it holds a task that isn't acknowledged yet.
+
+    Acknowledging or restoring that task uses the lost connection. kombu then raises AttributeError, on which
+    Celery exits. On a connection error it reconnects.
+    """
+
+    def conn_or_acquire(self, client: Any = None) -> Any:
+        if self.connection is None or self.connection.client is None:
+            raise RedisConnectionError("The connection that delivered this task was lost.")
+        return super().conn_or_acquire(client)
+
+
 def _identify_worker(sender: Any, **_: Any) -> None:
     os.environ[WORKER_VARIABLE] = f"{uuid.uuid4().hex} {sender.concurrency}"
 
@@ -129,6 +133,7 @@ def _close_database(**_: Any) -> None:
     connections.close_all()
 
 
+redis_transport.Transport.Channel = RedisChannel
 app.steps["consumer"].add(ResendLostTasks)
 signals.worker_init.connect(_identify_worker)
 signals.worker_process_init.connect(_listen_for_shutdown)

@@ -2,8 +2,8 @@
 
 import os
 
+from core.cli.database import open_database
 from core.errors import Failure
-from qrelgate.cli.database import open_database
 
 if not os.environ.get("CELERY_BROKER_URL"):
     raise SystemExit(

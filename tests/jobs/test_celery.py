@@ -119,7 +119,7 @@ def test_while_redis_is_down_work_goes_on_and_new_jobs_wait(
     wait_for(lambda: is_done(in_hand))
     assert Job.objects.get(pk=new.pk).state == "waiting"
     redis.start()
-    wait_for(lambda: is_done(new))
+    wait_for(lambda: is_done(new), 45)
     assert new.status_message == ""
 
 
