@@ -10,12 +10,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.replay import Replay
 from core.cli.database import open_database
 from tests.support.reference import DATA
+from tests.support.servers import Redis
 
 LATENCY = 0.2
 WARM_UP = 2
@@ -95,6 +96,34 @@ def label(project: str, concurrency: int, seconds: float) -> tuple[float, float]
         return rate, int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
 
+def label_on_celery(slug: str, concurrency: int, seconds: float) -> float:
+    """Labels stored a second by one stock Celery worker on a real Redis."""
+    from calibration.actions.label_pool import start_labelling
+    from calibration.models.judge import Judge
+    from calibration.models.judge_label import JudgeLabel
+    from jobs.actions import pause_job
+
+    before = JudgeLabel.objects.count()
+    job = start_labelling(judge=Judge.objects.get(project__slug=slug), concurrency=concurrency)
+    with ExitStack() as stack:
+        redis = Redis(os.environ["QRELGATE_HOME"])
+        redis.start()
+        stack.callback(redis.kill)
+        command = [sys.executable, "-m", "celery", "--quiet", "-A", "qrelgate", "worker"]
+        worker = stack.enter_context(
+            subprocess.Popen(command, env={**os.environ, "CELERY_BROKER_URL": redis.url})
+        )
+        stack.callback(worker.terminate)
+
+        def stored() -> int:
+            assert worker.poll() is None, "the worker ended early"
+            return JudgeLabel.objects.count() - before
+
+        rate = rate_of(stored, seconds)
+    pause_job(job=job)
+    return rate
+
+
 def annotators_p95(slug: str) -> float:
     """Milliseconds to save a label through the API, beside a job with 256 in flight."""
     from labelling.actions.queue import queue_pool
@@ -156,18 +185,21 @@ def measure(replay: Replay, quick: bool) -> None:
     seconds, sizes = (3, [30_000]) if quick else (10, [50_000, 1_000_000])
     for size in sizes:
         build(f"pool-{size}", size, replay.url)
+    build("celery", sizes[0], replay.url)
     replay.control(latency=LATENCY)
     print(
-        "| In flight | Limit a second | qrelgate, labels stored | Plain SDK loop | SDK on aiohttp, raw post |"
+        "| In flight | Limit a second | qrelgate, labels stored | On Celery and Redis "
+        "| Plain SDK loop | SDK on aiohttp, raw post |"
     )
-    print("|---|---|---|---|---|")
+    print("|---|---|---|---|---|---|")
     memory = {}
     for concurrency in (64, 256):
         ours, peak = label(f"pool-{sizes[0]}", concurrency, seconds)
         memory[sizes[0]] = ours, peak
+        on_celery = label_on_celery("celery", concurrency, seconds)
         peers = [asyncio.run(sdk_loop(replay.url, concurrency, seconds / 2, raw)) for raw in (False, True)]
         limit = concurrency / LATENCY
-        cells = " | ".join(f"{rate:,.0f} ({rate / limit:.0%})" for rate in (ours, *peers))
+        cells = " | ".join(f"{rate:,.0f} ({rate / limit:.0%})" for rate in (ours, on_celery, *peers))
         print(f"| {concurrency} | {limit:,.0f} | {cells} |", flush=True)
     memory |= {size: label(f"pool-{size}", 256, seconds) for size in sizes[1:]}
     print(f"\n| Pool | Labels a second at 256 | Peak MB in {WARM_UP + seconds} s |\n|---|---|---|")

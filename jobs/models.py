@@ -88,9 +88,13 @@ class Job(models.Model):
     @property
     def status_message(self) -> str:
         """Why the job ended, or why it can't start."""
+        return self.message or self.waiting_message
+
+    @property
+    def waiting_message(self) -> str:
         from jobs.broker import waiting_message  # That module imports this one.
 
-        return self.message or waiting_message(self)
+        return waiting_message(self)
 
     @property
     def silent(self) -> bool:
