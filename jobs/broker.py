@@ -18,13 +18,21 @@ logger = logging.getLogger(__name__)
 DEFAULT_QUEUE, JUDGING_QUEUE = "qrelgate", "judging"
 BROKER_DOWN = "Waiting for Redis, which can't be reached. The job will start by itself when Redis is back."
 
+_loading = threading.Lock()
+
 
 class BrokerDown(Exception):
     """Redis can't be reached, or refused what was asked of it."""
 
 
-@cache
 def celery_app() -> Any:
+    # Celery and kombu replace their own modules as they load, which two threads can't do at once.
+    with _loading:
+        return _make_app()
+
+
+@cache
+def _make_app() -> Any:
     from celery import Celery
 
     # Celery's Django fix-up would put the current folder first on the import path.
@@ -109,10 +117,10 @@ def _is_reachable(_period: int) -> bool:
 @contextmanager
 def _connection() -> Iterator[Any]:
     """A connection that gives up after one short try."""
-    from kombu.exceptions import OperationalError
-
     options = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 1}
     redis = celery_app().connection_for_write(settings.CELERY_BROKER_URL, transport_options=options)
+    from kombu.exceptions import OperationalError
+
     try:
         with redis:
             yield redis

@@ -97,7 +97,7 @@ class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
             connections.close_all()
 
 
-class RedisChannel(redis_transport.Channel):  # type: ignore[misc]
+class RedisChannel(redis_transport.Channel):
     """Lets a worker survive losing Redis while it holds a task that isn't acknowledged yet.
 
     Acknowledging or restoring that task uses the lost connection. kombu then raises AttributeError, on which

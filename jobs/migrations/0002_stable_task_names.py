@@ -1,4 +1,6 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # The import paths that 0.1.0 stored.
 NAMES = {
@@ -22,7 +24,7 @@ NAMES = {
 }
 
 
-def name_tasks(apps, schema_editor):
+def name_tasks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     jobs = apps.get_model("jobs", "Job").objects.using(schema_editor.connection.alias)
     for path, name in NAMES.items():
         jobs.filter(task=path).update(task=name)

@@ -101,7 +101,7 @@ def test_judging_goes_to_its_own_workers_and_outlives_one(broker, start_worker, 
 
 
 def test_while_redis_is_down_work_goes_on_and_new_jobs_wait(
-    redis, start_worker, lead, lead_client, qrelgate, tmp_path
+    twin, redis, start_worker, lead, lead_client, qrelgate, tmp_path
 ):
     (tmp_path / "hold-0").touch()
     in_hand = start(tasks.count, tmp_path, CHUNKS_A_PIECE + 2)
@@ -113,6 +113,7 @@ def test_while_redis_is_down_work_goes_on_and_new_jobs_wait(
     wait_for(lambda: api_client(lead).get(f"/api{url}").json()["message"] == BROKER_DOWN)
     for page in (url, "/projects/shop/jobs/"):
         assert lead_client.get(page).text.count("Waiting for Redis") == 1
+    assert BROKER_DOWN in twin.run("jobs", "resume", pause_job(job=new).pk, "--background").stdout
     assert qrelgate("jobs").stdout.count("Waiting for Redis") == 1
 
     (tmp_path / "hold-0").unlink()
