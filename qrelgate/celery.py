@@ -1,5 +1,6 @@
 """Where `celery -A qrelgate` finds the app."""
 
+import gc
 import os
 
 from core.cli.database import open_database
@@ -9,6 +10,8 @@ if not os.environ.get("CELERY_BROKER_URL"):
     raise SystemExit(
         "Celery needs CELERY_BROKER_URL, like redis://HOST:6379/0. `qrelgate worker` needs none."
     )
+# As in every command: frequent collections would slow a labelling job with many calls in flight.
+gc.set_threshold(100_000)
 try:
     open_database()
 except Failure as failure:
