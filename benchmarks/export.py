@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.synthetic import make_project
 from core.cli.database import open_database
-from evaluation.formats.catalogue import FORMATS
+from evaluation.exports.formats import FORMATS
 
 SAMPLE = 1600
 
@@ -19,8 +19,8 @@ def label_by_people(project, pairs) -> None:
     """Two simulated labels a pair. One in three differs by a grade, so that its median needs the hash."""
     import polars as pl
 
-    from labelling.actions.bulk import insert_rows
-    from labelling.models.label import Label
+    from labelling.annotating.models import Label
+    from labelling.corpus.bulk import insert_rows
 
     members = [project.members.get_or_create(name=name, simulated=True)[0].pk for name in ("ana", "ben")]
     same = {"rubric_id": project.rubric.pk, "origin": "file", "created_at": "2026-01-01 00:00:00"}
@@ -32,9 +32,9 @@ def label_by_people(project, pairs) -> None:
 def label_by_judge(project, pairs) -> None:
     import polars as pl
 
-    from calibration.models.judge_label import JudgeLabel
-    from labelling.actions.bulk import insert_rows
-    from tests.evaluation.exported import make_freeze
+    from calibration.pool_labelling.models import JudgeLabel
+    from labelling.corpus.bulk import insert_rows
+    from tests.support.exports import make_freeze
 
     freeze = make_freeze(project, {})
     same = {"freeze_id": freeze.pk, "reply_id": freeze.fingerprint.replies.get().pk, "revision": 0}
@@ -63,7 +63,7 @@ def measure(home: Path, size: int) -> None:
     make_project(home, size)
     os.environ["QRELGATE_HOME"] = str(home)
     open_database()
-    from labelling.selectors.projects import get_project
+    from labelling.projects.selectors import get_project
 
     project = get_project("bench")
     pairs = pl.DataFrame({"pair_id": list(project.pairs.order_by("pk").values_list("pk", flat=True))})

@@ -26,14 +26,12 @@ def build(name: str, pairs: int, url: str) -> None:
     """Real passages with their queries, each numbered so that no two pairs share a cached reply."""
     import polars as pl
 
-    from labelling.actions.pool import build_pool
-    from labelling.actions.store_documents import store_documents
-    from labelling.actions.store_queries import store_queries
-    from labelling.actions.store_runs import store_run
-    from labelling.formats.documents import read_documents
-    from labelling.formats.labels import read_labels
-    from labelling.formats.queries import read_queries
-    from tests.support.build import make_project
+    from labelling.pool.actions import build_pool
+    from loading.formats.documents import read_documents
+    from loading.formats.labels import read_labels
+    from loading.formats.queries import read_queries
+    from loading.uploads.storing import store_documents, store_queries, store_run
+    from tests.support.builders import make_project
     from tests.support.judging import frozen_judge
 
     project = make_project(name)
@@ -64,7 +62,7 @@ def rate_of(count: Callable[[], int], seconds: float) -> float:
 @contextmanager
 def labelling(project: str, concurrency: int) -> Iterator[tuple[int, Callable[[], int]]]:
     """The running command's process id, and a count of the labels that it has stored."""
-    from calibration.models.judge_label import JudgeLabel
+    from calibration.pool_labelling.models import JudgeLabel
 
     command = [
         sys.executable,
@@ -98,9 +96,9 @@ def label(project: str, concurrency: int, seconds: float) -> tuple[float, float]
 
 def label_on_celery(slug: str, concurrency: int, seconds: float) -> float:
     """Labels stored a second by one stock Celery worker on a real Redis."""
-    from calibration.actions.label_pool import start_labelling
-    from calibration.models.judge import Judge
-    from calibration.models.judge_label import JudgeLabel
+    from calibration.judges.models import Judge
+    from calibration.pool_labelling.actions import start_labelling
+    from calibration.pool_labelling.models import JudgeLabel
     from jobs.actions import pause_job
 
     before = JudgeLabel.objects.count()
@@ -126,9 +124,9 @@ def label_on_celery(slug: str, concurrency: int, seconds: float) -> float:
 
 def annotators_p95(slug: str) -> float:
     """Milliseconds to save a label through the API, beside a job with 256 in flight."""
-    from labelling.actions.queue import queue_pool
-    from labelling.models.project import Project
-    from tests.support.build import api_client, make_member
+    from labelling.projects.models import Project
+    from labelling.queue.actions import queue_pool
+    from tests.support.builders import api_client, make_member
 
     project = Project.objects.get(slug=slug)
     client, times = api_client(make_member(project, "ana")), []
@@ -151,8 +149,8 @@ async def sdk_loop(url: str, concurrency: int, seconds: float, raw: bool) -> flo
     import httpx2
     import openai
 
-    from calibration.models.judge import Judge
-    from calibration.selectors.questions import messages_for
+    from calibration.judges.models import Judge
+    from calibration.judges.selectors import messages_for
 
     def conversations() -> list[list[dict[str, str]]]:
         judge = Judge.objects.earliest("pk")

@@ -33,13 +33,13 @@ def measure(repeats: int) -> None:
     from django.db import transaction
     from django.test import Client
 
-    from labelling.actions.bulk import delete_rows, insert_rows, update_rows
-    from labelling.actions.reservations import reserve_pairs
-    from labelling.models.document import Document
-    from labelling.models.project import Project
-    from labelling.models.reservation import MemberQueueState
-    from labelling.queue import holds
-    from labelling.queue.turn import lock_queue, newest_rubric
+    from labelling.annotating.actions import reserve_pairs
+    from labelling.corpus.bulk import delete_rows, insert_rows, update_rows
+    from labelling.corpus.models import Document
+    from labelling.projects.models import Project
+    from labelling.queue import reservations as holds
+    from labelling.queue.lock import lock_queue, newest_rubric
+    from labelling.queue.models import MemberQueueState
 
     def compare(name: str, sql: Step, orm: Step, times: int = repeats) -> None:
         print(f"| {name} | {cpu_ms(sql, times)} | {cpu_ms(orm, times)} |")

@@ -21,7 +21,7 @@ def start(stack: ExitStack, *words: object, **options: object) -> subprocess.Pop
 
 
 def measure(stand_in: StandIn, folder: str, pairs: int, faults: int, broker: bool) -> str:
-    from tests.support.build import make_project
+    from tests.support.builders import make_project
     from tests.support.faults import Trial, kill_the_worker, restart_redis
 
     stand_in.latency = stand_in.fault_rate = 0

@@ -5,7 +5,7 @@ NIST's assessors play the people and GPT-4o the judge. Each spot check goes thro
 
 import argparse
 
-from evaluation.stats.ranking_check import check_order
+from evaluation.ranking_checks.statistics import check_order
 from tests.support.reference import DATA
 from tests.support.spot_check_simulation import dl19, false_alarms, metric_named, simulate
 

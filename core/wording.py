@@ -1,6 +1,5 @@
-"""Numbers, names and text as they stand in a sentence."""
-
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -35,3 +34,16 @@ def duration(seconds: float) -> str:
     if minutes < 90:
         return f"{minutes} min"
     return f"{minutes // 60} h {minutes % 60} min" if hours < 48 else f"{round(hours / 24):,} days"
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """Returns the first of `wanted`, `wanted-2`, `wanted-3`… that isn't taken."""
+    used = set(taken)
+    names = (wanted if n == 1 else f"{wanted}-{n}" for n in count(1))
+    return next(name for name in names if name not in used)
+
+
+def quoted(*values: object) -> str:
+    """Quotes values from a file, shortened to fit in a message."""
+    shown = [f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”" for text in map(str, values[:12])]
+    return ", ".join(shown) + (f" and {len(values) - 12} more" if len(values) > 12 else "")

@@ -17,7 +17,7 @@ try:
 except Failure as failure:
     raise SystemExit(str(failure)) from None
 
-from jobs.celery_worker import app as app  # noqa: E402
+from jobs.celery_worker import app  # noqa: E402
 
 # A pool process that is spawned, as on macOS, has to start Django too.
 app.conf.update(imports=[__name__], worker_proc_alive_timeout=60)

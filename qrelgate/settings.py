@@ -57,11 +57,12 @@ INSTALLED_APPS = [
     "jobs",
     "labelling",
     "calibration",
+    "loading",
     "evaluation",
 ]
 MIDDLEWARE = [
-    "qrelgate.health.HealthMiddleware",
-    "qrelgate.hosts.UnknownHostMiddleware",
+    "qrelgate.middleware.HealthMiddleware",
+    "qrelgate.middleware.UnknownHostMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -73,10 +74,10 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "qrelgate.failures.FailureMiddleware",
-    "qrelgate.disk_full.DiskFullMiddleware",
+    "qrelgate.middleware.DiskFullMiddleware",
 ]
 if GIVEN_URL.startswith("https://"):
-    MIDDLEWARE.insert(1, "qrelgate.hosts.ProxyMiddleware")
+    MIDDLEWARE.insert(1, "qrelgate.middleware.ProxyMiddleware")
 ROOT_URLCONF = "qrelgate.urls"
 TEMPLATES = [
     {
@@ -89,7 +90,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "qrelgate.menu.project_menu",
+                "qrelgate.overview.menu.project_menu",
             ],
         },
     }
@@ -138,12 +139,12 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "labelling.authentication.TokenAuthentication",
+        "labelling.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "labelling.pagination.Pagination",
+    "DEFAULT_PAGINATION_CLASS": "core.http.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "qrelgate.failures.api_exception_handler",
     # Exports take a `format` parameter of their own.

@@ -5,25 +5,25 @@ Stored jobs hold these names, so changing one needs a migration. The functions m
 
 # These call a model, and have a Celery queue of their own.
 JUDGING_TASKS = {
-    "calibrate": "calibration.actions.calibration_job.calibrate",
-    "tryout": "calibration.actions.lab_jobs.tryout",
-    "probes": "calibration.actions.lab_jobs.probes",
-    "label_pool": "calibration.actions.label_pool.label_pool",
-    "side_by_side": "evaluation.actions.side_by_side.judge_side_by_side",
-    "synthetic_queries": "calibration.actions.synthetic.synthesise",
+    "calibrate": "calibration.gate.actions.calibrate",
+    "tryout": "calibration.lab.actions.tryout",
+    "probes": "calibration.lab.actions.probes",
+    "label_pool": "calibration.pool_labelling.actions.label_pool",
+    "side_by_side": "evaluation.pairwise.actions.judge_side_by_side",
+    "synthetic_queries": "loading.query_sets.synthetic.synthesise",
 }
 TASKS = {
     **JUDGING_TASKS,
-    "load": "calibration.actions.load_upload.load_in_background",
-    "fetch": "labelling.actions.fetch.fetch_run",
-    "pool": "labelling.actions.pool_job.pool_in_background",
-    "queue": "labelling.actions.queue_job.queue_in_background",
-    "erase_project": "labelling.actions.delete_project.erase",
-    "score": "evaluation.actions.background.do_action",
-    "reproduce": "evaluation.actions.background.do_reproduce",
+    "load": "loading.uploads.actions.load_in_background",
+    "fetch": "loading.engines.actions.fetch_run",
+    "pool": "labelling.pool.actions.pool_in_background",
+    "queue": "labelling.queue.actions.queue_in_background",
+    "erase_project": "labelling.projects.actions.erase",
+    "score": "evaluation.comparisons.actions.do_action",
+    "reproduce": "evaluation.comparisons.actions.do_reproduce",
     "demo": "qrelgate.demo.build.demo",
     # A "score" job names one of these in its arguments.
-    "evaluate": "evaluation.actions.evaluate.evaluate_project",
-    "ranking_check": "evaluation.actions.ranking_check.check_ranking",
-    "spot_check": "evaluation.actions.spot_check.start_spot_check",
+    "evaluate": "evaluation.comparisons.actions.evaluate_project",
+    "ranking_check": "evaluation.ranking_checks.actions.check_ranking",
+    "spot_check": "evaluation.spot_checks.actions.start_spot_check",
 }

@@ -1,16 +1,74 @@
-from django.urls import include, path
+"""Each feature lists its own routes. This names the modules that have some."""
 
-from qrelgate.pages import demo, overview
+from importlib import import_module
+
+from django.urls import URLPattern, include, path
+
+# Routes are tried in order, so those that every label takes come first.
+API = [
+    "labelling.annotating.api",
+    "labelling.annotating.outbox_api",
+    "labelling.accounts.api",
+    "labelling.corpus.api",
+    "labelling.gold.api",
+    "labelling.pool.api",
+    "labelling.project_jobs.api",
+    "labelling.projects.api",
+    "labelling.queue.api",
+    "labelling.rubrics.api",
+    "labelling.rulings.api",
+    "labelling.team.api",
+    "calibration.gate.api",
+    "calibration.judges.api",
+    "calibration.lab.api",
+    "calibration.pool_labelling.api",
+    "loading.engines.api",
+    "loading.query_sets.api",
+    "loading.uploads.api",
+    "evaluation.certificates.api",
+    "evaluation.comparisons.api",
+    "evaluation.exports.api",
+    "evaluation.pairwise.api",
+    "evaluation.qrels.api",
+    "evaluation.ranking_checks.api",
+    "evaluation.spot_checks.api",
+]
+PAGES = [
+    "labelling.accounts.views",
+    "labelling.annotating.views",
+    "labelling.corpus.views",
+    "labelling.gold.views",
+    "labelling.pool.views",
+    "labelling.project_jobs.views",
+    "labelling.projects.views",
+    "labelling.queue.views",
+    "labelling.rubrics.views",
+    "labelling.rulings.views",
+    "labelling.team.views",
+    "calibration.gate.views",
+    "calibration.judges.views",
+    "calibration.lab.editor_views",
+    "calibration.lab.views",
+    "calibration.pool_labelling.views",
+    "loading.engines.views",
+    "loading.query_sets.views",
+    "loading.uploads.views",
+    "evaluation.certificates.views",
+    "evaluation.comparisons.views",
+    "evaluation.exports.views",
+    "evaluation.pairwise.views",
+    "evaluation.qrels.views",
+    "evaluation.ranking_checks.views",
+    "evaluation.spot_checks.views",
+    "qrelgate.demo.views",
+    "qrelgate.overview.views",
+    "qrelgate.api_docs",
+]
+
+
+def _routes(modules: list[str]) -> list[URLPattern]:
+    return [route for module in modules for route in import_module(module).urlpatterns]
+
 
 handler404 = "qrelgate.failures.not_found"
-
-urlpatterns = [
-    path("api/", include("labelling.api.urls")),
-    path("api/", include("calibration.api.urls")),
-    path("api/", include("evaluation.api.urls")),
-    path("", include("labelling.pages.urls")),
-    path("", include("calibration.pages.urls")),
-    path("", include("evaluation.pages.urls")),
-    *overview.urlpatterns,
-    *demo.urlpatterns,
-]
+urlpatterns = [path("api/", include(_routes(API))), *_routes(PAGES)]

@@ -7,6 +7,7 @@ pytest_plugins = [
     "tests.support.reference",
     "tests.support.browser",
     "tests.support.commands",
+    "tests.support.files",
     "tests.support.fixtures",
     "tests.support.worker",
     "tests.support.servers",

@@ -10,13 +10,12 @@ from django.db import transaction
 from django.db.models import F
 from django.test import Client
 
-from calibration.models.judge_label import JudgeLabel
-from calibration.models.reply import Reply
-from labelling.actions.labels import submit_label
-from labelling.actions.reservations import reserve_pairs
-from labelling.actions.tokens import create_token
-from labelling.models.label import Label
-from tests.support.build import api_client, make_member, make_project
+from calibration.judges.models import Reply
+from calibration.pool_labelling.models import JudgeLabel
+from labelling.accounts.tokens import create_token
+from labelling.annotating.actions import reserve_pairs, submit_label
+from labelling.annotating.models import Label
+from tests.support.builders import api_client, make_member, make_project
 from tests.support.routes import NUMBERED, address, all_routes
 
 

@@ -7,24 +7,24 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 
-from calibration.actions.calibrate import run_calibration
-from calibration.actions.label_pool import start_labelling
-from calibration.actions.load import load_files
-from calibration.actions.set_aside import set_aside
-from calibration.models.judge import Judge
-from calibration.models.judge_label import JudgeLabel
+from calibration.gate.actions import run_calibration
+from calibration.gate.freezes import set_aside
+from calibration.judges.models import Judge
+from calibration.pool_labelling.actions import start_labelling
+from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Failure
-from evaluation.actions.evaluate import evaluate_project
-from labelling.actions.members import invite
-from labelling.actions.pool import build_pool
-from labelling.actions.rubrics import save_rubric
-from labelling.actions.rulings import rule
-from labelling.models.label import Label
-from labelling.models.link import Link
-from labelling.models.project import Project
-from labelling.selectors.rubrics import rubric_digest, text_of
-from tests.support.build import make_labels, make_member, make_pool, make_project
-from tests.support.loop import TEAM, recorded_judge, simulated
+from evaluation.comparisons.actions import evaluate_project
+from labelling.accounts.models import Link
+from labelling.annotating.models import Label
+from labelling.pool.actions import build_pool
+from labelling.projects.models import Project
+from labelling.rubrics.actions import save_rubric
+from labelling.rubrics.selectors import rubric_digest, text_of
+from labelling.rulings.actions import rule
+from labelling.team.actions import invite
+from loading.uploads.actions import load_files
+from tests.support.builders import make_labels, make_member, make_pool, make_project
+from tests.support.calibrating import TEAM, recorded_judge, simulated
 from tests.support.waiting_jobs import run_waiting_jobs
 
 FILES = {

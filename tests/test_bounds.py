@@ -7,20 +7,20 @@ import pytest
 from django.core.exceptions import ValidationError
 from rest_framework import serializers
 
-from calibration.api.label_pool import BudgetSerializer
-from calibration.pages.budget_forms import BudgetForm
+from calibration.judges.forms import BudgetForm
+from calibration.pool_labelling.api import BudgetSerializer
 from core.errors import BadInput
-from evaluation.api.evaluations import EvaluationOptionsSerializer
-from evaluation.api.query_sets import QueryLogSerializer, SyntheticQueriesSerializer
-from evaluation.api.ranking_checks import NewRankingCheckSerializer
-from evaluation.api.spot_checks import NewSpotCheckSerializer
-from evaluation.pages.evaluation_forms import RankingCheckForm
-from evaluation.pages.query_sets import SyntheticForm
-from evaluation.stats.options import Options
-from labelling.api.engines import FetchSerializer
-from labelling.api.queue import QueueSerializer
-from labelling.pages.gold import RateForm
-from labelling.pages.queue import ReservationForm
+from evaluation.comparisons.api import EvaluationOptionsSerializer
+from evaluation.ranking_checks.api import NewRankingCheckSerializer
+from evaluation.ranking_checks.views import RankingCheckForm
+from evaluation.scoring.options import Options
+from evaluation.spot_checks.api import NewSpotCheckSerializer
+from labelling.gold.views import RateForm
+from labelling.queue.api import QueueSerializer
+from labelling.queue.views import ReservationForm
+from loading.engines.api import FetchSerializer
+from loading.query_sets.api import QueryLogSerializer, SyntheticQueriesSerializer
+from loading.query_sets.views import SyntheticForm
 from qrelgate.cli.sections import COMMANDS
 
 

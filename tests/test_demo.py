@@ -1,7 +1,7 @@
 import json
 
-from calibration.models.calibration import Calibration
-from labelling.models.member import Member
+from calibration.gate.models import Calibration
+from labelling.team.models import Member
 
 
 def test_the_demo_refuses_one_judge_freezes_another_and_ends_on_a_comparison(qrelgate, db, admin_client):

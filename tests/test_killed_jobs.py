@@ -8,22 +8,21 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 
-from calibration.actions.calibration_job import start_calibration
-from calibration.actions.judges import create_judge
-from calibration.actions.lab_jobs import start_probes, start_tryout
-from calibration.actions.load_upload import load_upload
-from evaluation.actions.background import do_or_start
-from evaluation.actions.evaluate import evaluate_project
-from evaluation.actions.side_by_side import start_side_by_side
+from calibration.gate.actions import start_calibration
+from calibration.judges.actions import create_judge
+from calibration.lab.actions import start_probes, start_tryout
+from evaluation.comparisons.actions import do_or_start, evaluate_project
+from evaluation.pairwise.actions import start_side_by_side
 from jobs.leases import release
 from jobs.runner import run_job
-from labelling.actions.pool_job import start_pooling
-from labelling.formats.options import DEFAULTS
-from labelling.models.pair import Part
-from labelling.uploads import keep_upload
-from tests.evaluation.sides import load_kettles
-from tests.support.build import make_labels, make_pool
-from tests.support.loop import TEAM, recorded_judge, simulated
+from labelling.pool.actions import start_pooling
+from labelling.pool.models import Part
+from loading.formats.options import DEFAULTS
+from loading.uploads.actions import load_upload
+from loading.uploads.files import keep_upload
+from tests.support.builders import make_labels, make_pool
+from tests.support.calibrating import TEAM, recorded_judge, simulated
+from tests.support.side_by_side import load_kettles
 
 LABELS = b"query_id,doc_id,grade\n" + b"".join(b"q%d,hit,2\n" % n for n in range(10))
 
@@ -77,9 +76,9 @@ def rows():
 
 @pytest.mark.parametrize("kind", JOBS)
 def test_nothing_is_lost_or_doubled(project, monkeypatch, kind):
-    monkeypatch.setattr("calibration.actions.load_upload.AT_ONCE_BYTES", 0)
-    monkeypatch.setattr("labelling.actions.pool_job.AT_ONCE_RESULTS", 0)
-    monkeypatch.setattr("evaluation.selectors.evaluations.MOST_PAIRS_AT_ONCE", 0)
+    monkeypatch.setattr("loading.uploads.actions.AT_ONCE_BYTES", 0)
+    monkeypatch.setattr("labelling.pool.actions.AT_ONCE_RESULTS", 0)
+    monkeypatch.setattr("evaluation.comparisons.selectors.MOST_PAIRS_AT_ONCE", 0)
     load_kettles(project)
     pairs = make_pool(project, queries=15, depth=10)
     project.pairs.filter(pk__in=[pair.pk for pair in pairs[:10]]).update(part=Part.PRACTICE)

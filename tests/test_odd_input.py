@@ -12,7 +12,7 @@ import schemathesis
 from django.core.files.base import ContentFile
 from hypothesis import Phase, given, settings
 
-from tests.support.build import make_member
+from tests.support.builders import make_member
 from tests.support.odd_input import LEFT_OUT, Forms, Sender, pinned, spoilt
 from tests.support.routes import FROZEN, address, all_routes
 

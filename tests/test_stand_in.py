@@ -2,10 +2,10 @@
 
 import pytest
 
-from calibration.actions.judges import create_judge
+from calibration.judges.actions import create_judge
+from tests.support.calibrating import calibrate_fully, load_generated, people_of
 from tests.support.generated import generate
 from tests.support.judging import frozen_judge
-from tests.support.loop import calibrate_fully, load_generated, people_of
 
 
 def test_the_seed_decides_the_data():

@@ -7,9 +7,9 @@ from collections import Counter
 import pytrec_eval
 import requests
 
-from labelling.models.project import Project
+from labelling.projects.models import Project
+from tests.support.calibrating import seed_draws
 from tests.support.generated import generate
-from tests.support.loop import seed_draws
 from tests.support.reference import read_grades
 from tests.support.stand_in import model_grades
 

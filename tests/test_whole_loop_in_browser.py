@@ -5,13 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from labelling.actions.accounts import first_account_link
-from labelling.models.pair import Pair
-from labelling.models.project import Project
+from labelling.accounts.actions import first_account_link
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
 from tests.support.annotating import on_screen, press, saved
 from tests.support.browser import assert_accessible
+from tests.support.calibrating import keys_of, seed_draws
 from tests.support.generated import generate
-from tests.support.loop import keys_of, seed_draws
 from tests.support.reference import read_grades
 
 PASSWORD = "a long enough phrase"

@@ -11,7 +11,7 @@ from benchmarks.everything.services import reply
 from benchmarks.everything.timing import Timing
 from tests.support.full_project.commands import USES
 from tests.support.full_project.names import FILES, JUDGE, MODEL, PROJECT, RESULTS_FETCHED
-from tests.support.service import running_service
+from tests.support.http_server import running_service
 
 # These run until they are stopped, and are timed until they say how to stop them.
 ENDLESS = ("serve", "worker")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from benchmarks.everything.timing import Timing
-from labelling.models.project import Project
+from labelling.projects.models import Project
 from tests.support.full_project.names import PROJECT
 from tests.support.full_project.requests import Request, Visitor, requests_for
 

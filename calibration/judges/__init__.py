@@ -1,1 +1,0 @@
-"""What a judge is and how one is called, with no Django and nothing stored."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from core.errors import BadInput
-from labelling.display import ShownField
+from labelling.corpus.display import ShownField
 
 USUAL_K, DEEPEST_K = 5, 50
 SKIPPED = {

@@ -7,9 +7,9 @@ from typing import Any
 from core.wording import counted, shortened
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import Lists, Result
-from evaluation.stats.significance import sign_test
-from labelling.stats.agreement import every_two
-from labelling.stats.wilson import wilson
+from evaluation.scoring.significance import sign_test
+from labelling.agreement.intervals import wilson
+from labelling.agreement.kappa import every_two
 from llm.replies import Answer
 
 Reply = Answer[PairwiseVerdict]

@@ -8,7 +8,7 @@ from typing import Any
 from core.wording import counted, listed
 from evaluation.pairwise.lists import SKIPPED
 from evaluation.reports.tables import Cell, Table, figure, p_value
-from evaluation.stats.verdict import TONES
+from evaluation.scoring.verdict import TONES
 
 Part = Mapping[str, Any]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from core.wording import shortened
-from evaluation.stats.verdict import TONES, Report, against_baseline
+from evaluation.scoring.verdict import TONES, Report, against_baseline
 
 WIDTH, ROW = 420, 40
 LONGEST_NAME = 44

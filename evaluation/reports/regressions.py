@@ -6,8 +6,8 @@ from typing import Any
 
 from core.wording import shortened
 from evaluation.reports.tables import Cell, Table, figure
-from evaluation.stats.verdict import Report, against_baseline
-from labelling.display import heading
+from evaluation.scoring.verdict import Report, against_baseline
+from labelling.corpus.display import heading
 
 LONGEST_TEXT = 90
 Lookup = Callable[[set[str]], Mapping[str, Any]]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.wording import counted, listed, percent
-from evaluation.stats.options import TESTS
-from evaluation.stats.verdict import TONES, Report, against_baseline
+from evaluation.scoring.options import TESTS
+from evaluation.scoring.verdict import TONES, Report, against_baseline
 
 SKIPPED = {"no_labels": "for having no labels", "engine_failed": "because the engine failed"}
 FINDINGS = {

@@ -1,6 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
-import labelling.models.pair
+import labelling.pool.models
 from django.conf import settings
 from django.db import migrations, models
 
@@ -180,7 +180,7 @@ class Migration(migrations.Migration):
                 ),
                 ("pooled_in", models.PositiveIntegerField(null=True)),
                 ("rank", models.PositiveIntegerField(null=True)),
-                ("draw", models.BigIntegerField(default=labelling.models.pair.random_draw)),
+                ("draw", models.BigIntegerField(default=labelling.pool.models.random_draw)),
                 (
                     "part",
                     models.SmallIntegerField(

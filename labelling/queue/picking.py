@@ -8,10 +8,10 @@ so a bookmark for each priority lets them skip all that they have passed.
 import random
 from dataclasses import dataclass
 
-from labelling.models.member import Member
-from labelling.models.reservation import MemberQueueState
-from labelling.models.rubric import Rubric
-from labelling.queue.turn import LockedQueue, run_sql
+from labelling.queue.lock import LockedQueue, run_sql
+from labelling.queue.models import MemberQueueState
+from labelling.rubrics.models import Rubric
+from labelling.team.models import Member
 
 # Whether the member can give a blind, new answer on the pair `c.pair_id`.
 UNSEEN = """

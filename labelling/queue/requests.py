@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from labelling.models.queue import MAX_OVERLAP, Reason
-from labelling.models.reservation import MemberQueueState
-from labelling.queue.turn import LockedQueue, sql_id_list
+from labelling.queue.lock import LockedQueue, sql_id_list
+from labelling.queue.models import MAX_OVERLAP, MemberQueueState, Reason
 
 # After this many people can't tell, nobody else is asked. In a sample, one is enough.
 MAX_CANT_TELL = 2

@@ -8,29 +8,26 @@ from typing import Any
 
 from django.urls import reverse
 
-from calibration.actions.calibrate import run_calibration
-from calibration.actions.judges import create_judge
-from calibration.actions.label_pool import start_labelling
-from calibration.actions.load import load_files
-from calibration.actions.practice import queue_practice_set, try_judge
-from calibration.actions.probes import probe_judge
-from calibration.models.judge import Judge
-from calibration.selectors.judge_status import JudgeStatus
-from evaluation.actions.evaluate import evaluate_project
+from calibration.gate.actions import run_calibration
+from calibration.gate.status import JudgeStatus
+from calibration.judges.actions import create_judge
+from calibration.judges.models import Judge
+from calibration.lab.actions import probe_judge, queue_practice_set, try_judge
+from calibration.pool_labelling.actions import start_labelling
+from core.wording import free_name
+from evaluation.comparisons.actions import evaluate_project
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.runner import run_job
 from jobs.work import Work
-from labelling.actions.labels import submit_label
-from labelling.actions.pool import build_pool
-from labelling.actions.projects import create_project
-from labelling.actions.queue import queue_pool
-from labelling.actions.reservations import reserve_pairs
-from labelling.free_name import free_name
-from labelling.models.project import Project
-from labelling.rubric_text import read_rubric
-from qrelgate.demo.shop import Shop
-from qrelgate.demo.systems import RESULTS, SYSTEMS, search
+from labelling.annotating.actions import reserve_pairs, submit_label
+from labelling.pool.actions import build_pool
+from labelling.projects.actions import create_project
+from labelling.projects.models import Project
+from labelling.queue.actions import queue_pool
+from labelling.rubrics.text import read_rubric
+from loading.uploads.actions import load_files
+from qrelgate.demo.shop import RESULTS, SYSTEMS, Shop, search
 
 ANNOTATORS = ("Sim Ada", "Sim Ben", "Sim Cleo")
 ANNOTATOR_SLIPS, JUDGE_SLIPS = 0.3, 0.06

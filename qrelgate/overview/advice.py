@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from calibration.models.calibration import Verdict
-from calibration.selectors.effort import calibration_effort
-from calibration.selectors.judge_status import JudgeStatus, status_of
+from calibration.gate.models import Verdict
+from calibration.gate.selectors import calibration_effort
+from calibration.gate.status import JudgeStatus, status_of
 from core.wording import counted
-from qrelgate.overview.position import Position
-from qrelgate.overview.steps import Stage
+from qrelgate.overview.steps import Position, Stage
 
 WHY_LOAD = {
     "documents": "Start with what your search finds: a spreadsheet of products or pages, each with an id.",

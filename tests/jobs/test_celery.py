@@ -16,7 +16,7 @@ from jobs.leases import CeleryWorker
 from jobs.models import Job
 from jobs.work import CHUNKS_A_PIECE, Work
 from tests.support import tasks
-from tests.support.build import api_client
+from tests.support.builders import api_client
 from tests.support.servers import wait_for
 from tests.support.tasks import lines, start
 

@@ -12,7 +12,7 @@ from jobs.progress import figures
 from jobs.runner import run_job
 from tests.support import tasks
 from tests.support.browser import assert_accessible
-from tests.support.build import api_client
+from tests.support.builders import api_client
 from tests.support.servers import wait_for
 from tests.support.tasks import lines, start
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from labelling.actions.members import invite
-from labelling.models.ruling import Ruling
+from labelling.rulings.models import Ruling
+from labelling.team.actions import invite
 from tests.support.browser import assert_accessible
-from tests.support.build import make_labels, make_member, make_pool
+from tests.support.builders import make_labels, make_member, make_pool
 
 
 def disagree(project):

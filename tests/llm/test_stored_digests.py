@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from calibration.actions.asking import ask_judge
-from calibration.actions.fingerprints import settle_fingerprint
-from calibration.actions.judges import create_judge
-from evaluation.actions.pairwise_plan import plan_in_project
+from calibration.judges.actions import create_judge
+from calibration.judges.asking import ask_judge
+from calibration.judges.fingerprints import settle_fingerprint
+from evaluation.pairwise.actions import plan_in_project
 from llm.budget import Budget
 from llm.cache import digest_of
-from tests.evaluation.sides import load_kettles, prefers_red
-from tests.support.build import make_pool
+from tests.support.builders import make_pool
+from tests.support.side_by_side import load_kettles, prefers_red
 
 OPTIONS = "temperature=1,seed=7,timeout=5"
 

@@ -1,15 +1,15 @@
 from datetime import timedelta
 
-from calibration.actions.freezes import suspend_freeze
-from evaluation.actions.evaluate import evaluate_project
-from labelling.actions.pool import build_pool
-from labelling.actions.queue import queue_pool
-from labelling.models.project import Project
+from calibration.gate.freezes import suspend_freeze
+from evaluation.comparisons.actions import evaluate_project
+from labelling.pool.actions import build_pool
+from labelling.projects.models import Project
+from labelling.queue.actions import queue_pool
 from qrelgate.overview.advice import advise
-from qrelgate.overview.position import Position
-from tests.evaluation.scored_project import add_run
-from tests.support.build import make_labels, make_pool
-from tests.support.loop import TEAM, calibrate_fully, guessing, recorded_judge, simulated
+from qrelgate.overview.steps import Position
+from tests.support.builders import make_labels, make_pool
+from tests.support.calibrating import TEAM, calibrate_fully, guessing, recorded_judge, simulated
+from tests.support.scored_project import add_run
 
 
 def first_offer():

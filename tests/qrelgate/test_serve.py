@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from jobs.models import Job
-from labelling.models.login_attempt import LoginAttempt
+from labelling.accounts.models import LoginAttempt
 from tests.support import tasks
 from tests.support.servers import is_listening, wait_for
 

@@ -1,9 +1,8 @@
 """Labels pairs as an annotator would, through the queue or at the keyboard."""
 
-from labelling.actions.labels import submit_label
-from labelling.actions.reservations import next_pair
-from labelling.models.label import Label
-from labelling.models.pair import Pair
+from labelling.annotating.actions import next_pair, submit_label
+from labelling.annotating.models import Label
+from labelling.pool.models import Pair
 
 PAGE = "/projects/shop/label/"
 

@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass
 
-from calibration.actions.label_pool import start_labelling
-from calibration.models.freeze import FreezeCheck
-from calibration.models.judge_label import JudgeLabel
-from calibration.models.reply import Reply
+from calibration.gate.models import FreezeCheck
+from calibration.judges.models import Reply
+from calibration.pool_labelling.actions import start_labelling
+from calibration.pool_labelling.models import JudgeLabel
 from jobs.models import Job
 from tests.support.judging import frozen_judge, pool_generated
 from tests.support.servers import wait_for

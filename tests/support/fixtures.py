@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.judging import scripted_endpoint
 from tests.support.stand_in import running_stand_in
 
 
@@ -13,21 +14,21 @@ def stand_in():
 
 @pytest.fixture
 def project(db):
-    from tests.support.build import make_project
+    from tests.support.builders import make_project
 
     return make_project()
 
 
 @pytest.fixture
 def lead(project):
-    from tests.support.build import make_member
+    from tests.support.builders import make_member
 
     return make_member(project, "lena", "lead")
 
 
 @pytest.fixture
 def annotator(project):
-    from tests.support.build import make_member
+    from tests.support.builders import make_member
 
     return make_member(project, "ana")
 
@@ -47,3 +48,9 @@ def demo(django_db_setup, django_db_blocker, tmp_path_factory):
     with django_db_blocker.unblock(), transaction.atomic():
         yield project_with_everything(tmp_path_factory.mktemp("demo"))
         transaction.set_rollback(True)
+
+
+@pytest.fixture
+def endpoint():
+    with scripted_endpoint() as server:
+        yield server

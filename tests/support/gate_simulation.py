@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.stats.gate import LOOKS, Decision, decide_on
-from labelling.stats.labels import Integers
+from calibration.gate.decision import decide_on
+from calibration.gate.rules import LOOKS, Decision
+from labelling.agreement.intervals import Integers
 from tests.support.gate_worlds import World, as_binary, dl19
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.stats.kappas import Kappas, measure
-from labelling.stats.labels import Integers, Labels
+from calibration.gate.kappas import Kappas, measure
+from labelling.agreement.intervals import Integers, Labels
 from tests.support.reference import read_grades
 
 UNLABELLED = -1

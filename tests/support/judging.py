@@ -4,17 +4,15 @@ import json
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from calibration.actions.canaries import measure_canaries
-from calibration.actions.fingerprints import settle_fingerprint
-from calibration.actions.judges import create_judge
-from calibration.models.calibration import Calibration
-from calibration.models.freeze import Freeze
-from calibration.models.judge_label import JudgeLabel
-from labelling.models.document import Document
-from labelling.models.pair import Pair
-from labelling.models.query import Query
+from calibration.drift.canaries import measure_canaries
+from calibration.gate.models import Calibration, Freeze
+from calibration.judges.actions import create_judge
+from calibration.judges.fingerprints import settle_fingerprint
+from calibration.pool_labelling.models import JudgeLabel
+from labelling.corpus.models import Document, Query
+from labelling.pool.models import Pair
 from tests.support.generated import generate
-from tests.support.service import running_service
+from tests.support.http_server import running_service
 from tests.support.stand_in import completion, model_grades
 
 

@@ -7,12 +7,12 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.urls import URLPattern, URLResolver, get_resolver
 
-from evaluation.actions.ranking_check import check_ranking
-from evaluation.actions.spot_check import start_spot_check
-from labelling.actions.query_sets import sample_query_log
-from labelling.uploads import keep_upload
+from evaluation.ranking_checks.actions import check_ranking
+from evaluation.spot_checks.actions import start_spot_check
+from loading.query_sets.actions import sample_query_log
+from loading.uploads.files import keep_upload
 from qrelgate.demo.build import create_demo_project, fill_demo, start_demo
-from tests.evaluation.sides import compare_with_mock
+from tests.support.side_by_side import compare_with_mock
 
 FROZEN = "simulated-llm"
 # The model that a route's number stands for, by the word before it.

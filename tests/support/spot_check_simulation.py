@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
-from evaluation.stats.collection import Collection, mix, reach
-from evaluation.stats.measures import gain
-from evaluation.stats.metrics import parse_metric
-from evaluation.stats.ranking_check import check_order
-from evaluation.stats.spot_check import chances, correct, draw, pair_weights, predictors
-from labelling.formats.labels import read_labels
-from labelling.formats.runs import read_runs
+from evaluation.ranking_checks.statistics import check_order
+from evaluation.scoring.collection import Collection, mix, reach
+from evaluation.scoring.measures import gain
+from evaluation.scoring.metrics import parse_metric
+from evaluation.spot_checks.statistics import chances, correct, draw, pair_weights, predictors
+from loading.formats.labels import read_labels
+from loading.formats.runs import read_runs
 from tests.support.generated import generate, write_grades
 from tests.support.stand_in import model_grades
 

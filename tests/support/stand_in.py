@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tests.support.service import DROP_CONNECTION, running_service
+from tests.support.http_server import DROP_CONNECTION, running_service
 
 REASON = "It has that many of the query's words."
 # How often each model guesses. The same model always gives a pair the same grade.

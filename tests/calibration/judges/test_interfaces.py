@@ -2,9 +2,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from calibration.models.endpoint import Endpoint
-from calibration.selectors.judges import get_judge
-from tests.support.build import api_client, make_pool
+from calibration.judges.models import Endpoint
+from calibration.judges.selectors import get_judge
+from tests.support.builders import api_client, make_pool
 from tests.support.judging import counting_grades, frozen_judge
 from tests.support.stand_in import completion
 from tests.support.waiting_jobs import run_waiting_jobs

@@ -4,15 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.actions.asking import ask_judge, ask_questions
-from calibration.actions.fingerprints import forget_replies, settle_fingerprint
-from calibration.actions.judges import Example, create_judge
-from calibration.models.judge import Judge
-from calibration.selectors.judges import fingerprint_changes, get_judge
-from calibration.selectors.questions import messages_for, question_for
+from calibration.judges.actions import Example, create_judge
+from calibration.judges.asking import ask_judge, ask_questions
+from calibration.judges.fingerprints import forget_replies, settle_fingerprint
+from calibration.judges.models import Judge
+from calibration.judges.selectors import fingerprint_changes, get_judge, messages_for, question_for
 from core.errors import BadInput, Refused, Stopped
-from labelling.models.pair import Part
-from tests.support.build import make_pool
+from labelling.pool.models import Part
+from tests.support.builders import make_pool
 from tests.support.stand_in import completion, error
 
 

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from calibration.actions.judges import create_judge
-from labelling.models.document import Document
-from labelling.models.pair import Pair, Part
-from tests.support.build import make_labels, make_pool
+from calibration.judges.actions import create_judge
+from labelling.corpus.models import Document
+from labelling.pool.models import Pair, Part
+from tests.support.builders import make_labels, make_pool
+from tests.support.calibrating import TEAM
 from tests.support.judging import scripted_endpoint
-from tests.support.loop import TEAM
 from tests.support.stand_in import completion
 
 

@@ -4,11 +4,11 @@ import json
 import pytest
 from django.urls import reverse
 
-from calibration.actions.practice import try_judge
-from calibration.selectors.judges import get_judge
-from labelling.models.label import Label
-from labelling.models.pair import Part
-from tests.support.build import api_client
+from calibration.judges.selectors import get_judge
+from calibration.lab.actions import try_judge
+from labelling.annotating.models import Label
+from labelling.pool.models import Part
+from tests.support.builders import api_client
 
 API = "/api/projects/shop/judges/j/lab"
 

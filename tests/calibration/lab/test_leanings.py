@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from calibration.actions.practice import try_judge
-from calibration.stats.leanings import Observation, find_leanings
-from tests.support.build import api_client
+from calibration.lab.actions import try_judge
+from calibration.lab.leanings import Observation, find_leanings
+from tests.support.builders import api_client
 
 NAMES = ["No", "Near", "Good", "Best"]
 GRADES = st.integers(0, 3)

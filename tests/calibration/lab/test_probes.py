@@ -5,12 +5,12 @@ from itertools import count
 from django.urls import reverse
 from pytest import approx
 
-from calibration.actions.judges import create_judge
-from calibration.actions.probes import probe_judge
-from labelling.models.label import Label
-from tests.support.build import api_client
+from calibration.judges.actions import create_judge
+from calibration.lab.actions import probe_judge
+from labelling.annotating.models import Label
+from tests.support.builders import api_client
+from tests.support.calibrating import TEAM, calibrate_fully, recorded_judge, simulated
 from tests.support.judging import graded
-from tests.support.loop import TEAM, calibrate_fully, recorded_judge, simulated
 from tests.support.stand_in import completion
 from tests.support.waiting_jobs import run_waiting_jobs
 

@@ -6,16 +6,15 @@ import re
 import pytest
 from django.urls import reverse
 
-from calibration.actions.calibrate import run_calibration
-from calibration.actions.label_pool import start_labelling
-from calibration.actions.practice import try_judge
-from calibration.actions.probes import probe_judge
+from calibration.gate.actions import run_calibration
+from calibration.lab.actions import probe_judge, try_judge
+from calibration.pool_labelling.actions import start_labelling
 from jobs.runner import run_job
-from labelling.actions.queue import refresh_queue
-from labelling.models.label import Label
-from labelling.models.pair import Part
-from tests.support.build import api_client, make_labels, make_pool
-from tests.support.loop import TEAM, calibrate_fully, guessing, recorded_judge, simulated
+from labelling.annotating.models import Label
+from labelling.pool.models import Part
+from labelling.queue.actions import refresh_queue
+from tests.support.builders import api_client, make_labels, make_pool
+from tests.support.calibrating import TEAM, calibrate_fully, guessing, recorded_judge, simulated
 from tests.support.routes import all_routes
 
 CAREFUL = {name: simulated(name, slips=0.2) for name in TEAM}

@@ -8,18 +8,17 @@ from django.urls import reverse
 from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
-from calibration.actions.judges import create_judge
-from calibration.actions.lab_jobs import start_tryout
-from calibration.actions.practice import choose_examples, try_judge
-from calibration.selectors.tryouts import load_lab
-from calibration.selectors.versions import compare_versions
+from calibration.judges.actions import create_judge
+from calibration.lab.actions import choose_examples, start_tryout, try_judge
+from calibration.lab.tryouts import load_lab
+from calibration.lab.versions import compare_versions
 from jobs.actions import resume_job
 from jobs.runner import run_job
-from labelling.actions.rulings import rule
-from labelling.models.label import Label
+from labelling.annotating.models import Label
+from labelling.rulings.actions import rule
 from tests.support.annotating import work
-from tests.support.build import api_client, make_member
-from tests.support.loop import TEAM, recorded_judge, simulated
+from tests.support.builders import api_client, make_member
+from tests.support.calibrating import TEAM, recorded_judge, simulated
 from tests.support.stand_in import completion
 from tests.support.waiting_jobs import run_waiting_jobs
 

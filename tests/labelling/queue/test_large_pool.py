@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import pytest
 
-from labelling.actions.rubrics import save_rubric
-from labelling.selectors.queue import queue_progress
-from labelling.selectors.rubrics import text_of
+from labelling.queue.selectors import queue_progress
+from labelling.rubrics.actions import save_rubric
+from labelling.rubrics.selectors import text_of
 from tests.support.annotating import work
-from tests.support.build import api_client, make_pool
+from tests.support.builders import api_client, make_pool
 from tests.support.waiting_jobs import run_waiting_jobs
 
 
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
-    monkeypatch.setattr("labelling.actions.pacing.BATCH_ROWS", 3)
-    monkeypatch.setattr("labelling.actions.queue.AT_ONCE_PAIRS", 5)
-    monkeypatch.setattr("labelling.actions.queue_job.AT_ONCE_PAIRS", 5)
+    monkeypatch.setattr("labelling.queue.pacing.BATCH_ROWS", 3)
+    monkeypatch.setattr("labelling.queue.actions.AT_ONCE_PAIRS", 5)
+    monkeypatch.setattr("labelling.queue.actions.AT_ONCE_PAIRS", 5)
 
 
 def test_jobs_queue_it_and_bring_it_back_under_a_new_rubric_in_order_of_rank(project, lead, annotator):

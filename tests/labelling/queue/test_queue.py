@@ -3,15 +3,13 @@ import json
 import pytest
 from django.utils import timezone
 
-from labelling.actions.labels import submit_label
-from labelling.actions.queue import queue_pool, refresh_queue, request_labels, withdraw_requests
-from labelling.actions.reservations import leave_queue, reserve_pairs
-from labelling.models.label import Label
-from labelling.models.queue import Reason
-from labelling.models.reservation import Reservation
-from labelling.selectors.queue import own_progress, queue_progress
+from labelling.annotating.actions import leave_queue, reserve_pairs, submit_label
+from labelling.annotating.models import Label
+from labelling.queue.actions import queue_pool, refresh_queue, request_labels, withdraw_requests
+from labelling.queue.models import Reason, Reservation
+from labelling.queue.selectors import own_progress, queue_progress
 from tests.support.annotating import take, work
-from tests.support.build import make_labels, make_member, make_pool
+from tests.support.builders import make_labels, make_member, make_pool
 
 
 @pytest.fixture

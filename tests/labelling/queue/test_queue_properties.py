@@ -6,14 +6,12 @@ from django.db import connection, transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelling.actions.labels import submit_label, undo_label
-from labelling.actions.queue import queue_pool, request_labels
-from labelling.actions.reservations import revisit_skipped, skip_pair
-from labelling.models.label import Label
-from labelling.models.queue import Reason
-from labelling.models.reservation import Reservation
+from labelling.annotating.actions import revisit_skipped, skip_pair, submit_label, undo_label
+from labelling.annotating.models import Label
+from labelling.queue.actions import queue_pool, request_labels
+from labelling.queue.models import Reason, Reservation
 from tests.support.annotating import take, work
-from tests.support.build import make_labels, make_member, make_pool
+from tests.support.builders import make_labels, make_member, make_pool
 
 MOVES = ["label", "look", "skip", "undo", "expire", "sample"]
 

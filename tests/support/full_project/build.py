@@ -8,39 +8,35 @@ from django.db import connection
 from django.db.models import Max, Model
 from django.utils import timezone
 
-from calibration.actions.calibrate import run_calibration
-from calibration.actions.endpoints import save_endpoint
-from calibration.actions.judges import create_judge
-from calibration.actions.label_pool import start_labelling
-from calibration.actions.practice import try_judge
-from calibration.actions.probes import probe_judge
-from calibration.models.freeze import Freeze
-from calibration.models.judge_label import JudgeLabel
-from calibration.models.reply import Reply
-from calibration.selectors.judges import get_judge
-from evaluation.actions.evaluate import evaluate_project
-from evaluation.actions.preferences import prefer
-from evaluation.actions.ranking_check import check_ranking
-from evaluation.actions.side_by_side import start_side_by_side
-from evaluation.actions.spot_check import start_spot_check
-from evaluation.log_uploads import load_upload
-from evaluation.selectors.preferences import next_matchup
+from calibration.gate.actions import run_calibration
+from calibration.gate.models import Freeze
+from calibration.judges.actions import create_judge, save_endpoint
+from calibration.judges.models import Reply
+from calibration.judges.selectors import get_judge
+from calibration.lab.actions import probe_judge, try_judge
+from calibration.pool_labelling.actions import start_labelling
+from calibration.pool_labelling.models import JudgeLabel
+from evaluation.comparisons.actions import evaluate_project
+from evaluation.pairwise.actions import prefer, start_side_by_side
+from evaluation.pairwise.selectors import next_matchup
+from evaluation.ranking_checks.actions import check_ranking
+from evaluation.spot_checks.actions import start_spot_check
 from jobs.runner import run_job
-from labelling.actions.bulk import insert_rows
-from labelling.actions.engines import save_engine
-from labelling.actions.gold import make_gold, remove_gold
-from labelling.actions.labels import submit_label
-from labelling.actions.projects import create_project
-from labelling.actions.queue import queue_pool
-from labelling.actions.rulings import rule
-from labelling.actions.store_runs import store_run
-from labelling.models.document import Document
-from labelling.models.label import Label, Origin
-from labelling.models.pair import Pair, Part
-from labelling.models.project import Project
-from labelling.models.query import Query
-from labelling.models.query_set import QuerySetKind
-from labelling.uploads import keep_upload
+from labelling.annotating.actions import submit_label
+from labelling.annotating.models import Label, Origin
+from labelling.corpus.bulk import insert_rows
+from labelling.corpus.models import Document, Query
+from labelling.gold.actions import make_gold, remove_gold
+from labelling.pool.models import Pair, Part
+from labelling.projects.actions import create_project
+from labelling.projects.models import Project
+from labelling.queue.actions import queue_pool
+from labelling.rulings.actions import rule
+from loading.engines.actions import save_engine
+from loading.query_sets.interactions import load_upload
+from loading.query_sets.models import QuerySetKind
+from loading.uploads.files import keep_upload
+from loading.uploads.storing import store_run
 from tests.support.full_project.data import PAIRS_A_QUERY, RESULTS, Data, Size
 from tests.support.full_project.names import FILES, JUDGE, MODEL, PASSWORD
 

@@ -11,16 +11,16 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evaluation.models.ranking_check import RankingCheck
-from evaluation.selectors.preferences import next_matchup
+from evaluation.pairwise.selectors import next_matchup
+from evaluation.ranking_checks.models import RankingCheck
 from jobs.models import Job
-from labelling.actions.links import make_link
-from labelling.actions.reservations import reserve_pairs
-from labelling.models.link import Purpose
-from labelling.models.pair import Part
-from labelling.models.project import Project
-from labelling.selectors.given import outbox_owner
-from labelling.selectors.rubrics import rubric_digest
+from labelling.accounts.actions import make_link
+from labelling.accounts.models import Purpose
+from labelling.annotating.actions import reserve_pairs
+from labelling.annotating.selectors import outbox_owner
+from labelling.pool.models import Part
+from labelling.projects.models import Project
+from labelling.rubrics.selectors import rubric_digest
 from tests.support.full_project.bodies import BODIES
 from tests.support.full_project.names import JUDGE, MODEL
 from tests.support.routes import all_routes

@@ -1,0 +1,110 @@
+"""Replies that no drift check has covered yet: finding them, and releasing their labels after a check.
+
+They are a running or crashed job's, a calibration's or the lab's. `Reply.watch` holds the id of the session
+that asked for them, until a check clears it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from calibration.gate.models import Freeze
+from calibration.judges.cache import new_reply
+from calibration.judges.models import Reply
+from calibration.judges.prompt import Graded
+from calibration.judges.selectors import PairQuestion, pair_questions
+from calibration.pool_labelling.models import JudgeLabel
+from calibration.pool_labelling.selectors import withheld_labels
+from core.errors import Refused
+from llm.replies import Answer
+
+ASKED_AGAIN = 30
+
+
+@dataclass(frozen=True)
+class UncheckedSession:
+    """A session whose replies no check covered. `replies` are its newest, and `items` their questions."""
+
+    watch: UUID
+    newest: int
+    replies: list[Reply]
+    items: list[PairQuestion]
+    # Every reply of the session is asked again, so nothing has to be taken on trust.
+    whole: bool
+
+
+def unchecked_replies(freeze: Freeze) -> QuerySet[Reply]:
+    return Reply.objects.filter(fingerprint=freeze.fingerprint_id, watch__isnull=False, pair__isnull=False)
+
+
+def unchecked_sessions(freeze: Freeze, *, but: UUID) -> list[UncheckedSession]:
+    ids = unchecked_replies(freeze).exclude(watch=but).values_list("watch", flat=True).distinct()
+    found = [_newest_of(freeze, watch) for watch in ids if watch]
+    return [session for session in found if session]
+
+
+def _newest_of(freeze: Freeze, watch: UUID) -> UncheckedSession | None:
+    fingerprint = freeze.fingerprint
+    while replies := list(unchecked_replies(freeze).filter(watch=watch).order_by("-pk")[: ASKED_AGAIN + 1]):
+        items = pair_questions(
+            fingerprint.judge, fingerprint.parts, [reply.pair_id or 0 for reply in replies]
+        )
+        edited = [reply for reply, item in zip(replies, items, strict=True) if reply.key != item.key]
+        if not edited:
+            whole = len(replies) <= ASKED_AGAIN
+            return UncheckedSession(watch, replies[0].pk, replies[:ASKED_AGAIN], items[:ASKED_AGAIN], whole)
+        for reply in edited:
+            _withdraw(reply, None)
+    return None
+
+
+def replace_replies(
+    freeze: Freeze, session: UncheckedSession, answers: list[Answer[Graded]], watch: UUID
+) -> None:
+    """Replaces each stored reply that the judge answers differently today."""
+    for reply, item, answer in zip(session.replies, session.items, answers, strict=True):
+        if answer.value is None or answer.value.grade != reply.grade:
+            _withdraw(reply, new_reply(freeze.fingerprint, item, answer, watch if answer.value else None))
+
+
+@transaction.atomic
+def _withdraw(reply: Reply, successor: Reply | None) -> None:
+    if successor:
+        successor.save()
+    labels = reply.labels.filter(released=False)
+    if successor and successor.grade is not None:
+        labels.update(reply=successor, grade=successor.grade)
+    else:
+        labels.delete()
+    Reply.objects.filter(pk=reply.pk).update(key="", watch=None)
+
+
+# Annotators' labels wait behind each write, so each is short.
+ROWS_A_WRITE = 500
+
+
+def require_not_suspended(freeze: Freeze) -> None:
+    suspended = Freeze.objects.filter(pk=freeze.pk, suspended_at__isnull=False)
+    for cause in suspended.values_list("suspension", flat=True):
+        raise Refused(f"The freeze is suspended, and its withheld labels stay out. {cause} Calibrate again.")
+
+
+def release_labels(freeze: Freeze, newest_covered: Mapping[UUID, int]) -> None:
+    """Marks each session's replies as checked up to the given id, and releases checked replies' labels."""
+    for watch, mark in newest_covered.items():
+        replies = Reply.objects.filter(fingerprint=freeze.fingerprint_id, watch=watch, pk__lte=mark)
+        for ids in _in_steps(freeze, replies):
+            Reply.objects.filter(pk__in=ids).update(watch=None)
+    for ids in _in_steps(freeze, withheld_labels(freeze).filter(reply__watch=None)):
+        JudgeLabel.objects.filter(pk__in=ids, reply__watch=None).update(released=True)
+
+
+def _in_steps(freeze: Freeze, rows: QuerySet[Any]) -> Iterator[list[int]]:
+    ids = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(ids), ROWS_A_WRITE):
+        require_not_suspended(freeze)
+        yield ids[start : start + ROWS_A_WRITE]

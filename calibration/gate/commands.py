@@ -1,0 +1,63 @@
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from calibration.gate import freezes as actions
+from calibration.gate.actions import set_thresholds, start_calibration
+from calibration.gate.selectors import calibration_effort
+from calibration.judges.selectors import get_judge
+from core.cli.output import json_option, print_json
+from jobs.foreground import run_in_foreground
+from labelling.projects.selectors import get_project
+from labelling.team.selectors import get_member
+from llm.command_options import budget_options
+
+
+@click.command()
+@click.argument("project")
+@click.argument("judge")
+@budget_options
+@json_option
+def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:
+    """Try a judge against people. It queues what they must label: run it again once they have."""
+    found = get_judge(get_project(project), judge)
+    status = run_in_foreground(start_calibration(judge=found, background=False, **limits)).result
+    if as_json:
+        print_json(status)
+    else:
+        click.echo("{verdict}: {sentence}\n{advice}".format(**status))
+        if not status["n"]:
+            click.echo(calibration_effort(found.project))
+    raise SystemExit(0 if status["verdict"] == "pass" else 1)
+
+
+@click.command()
+@click.argument("project")
+@click.option("--margin", type=float, help="How far below the people a judge may be [at most 0.10].")
+@click.option("--min-people", type=float, help="The lowest kappa between people [at least 0.30].")
+@click.option("--min-judge", type=float, help="The lowest kappa of the judge [at least 0.35].")
+def thresholds(project: str, **given: float | None) -> None:
+    """Show the gate's thresholds, or make them stricter."""
+    found = get_project(project)
+    changes = {name: value for name, value in given.items() if value is not None}
+    for name, value in asdict(set_thresholds(project=found, **changes)).items():
+        click.echo(f"{name.replace('_', '-')} {value:g}")
+
+
+@click.command()
+@click.argument("project")
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Bring the labels back.")
+def set_aside(project: str, name: str, undo: bool) -> None:
+    """Stop a member's labels counting. A freeze that rests on them is suspended."""
+    found = get_project(project)
+    member = get_member(found, name)
+    if undo:
+        actions.bring_back(member=member)
+        click.echo(f"The labels of {member} count again.")
+        return
+    fallen = actions.set_aside(member=member)
+    click.echo(f"The labels of {member} are set aside.")
+    for freeze in fallen:
+        click.echo(f"{freeze.fingerprint.judge} rested on them, so its {freeze} is suspended.")

@@ -1,0 +1,35 @@
+"""The people's grades and the judge's, side by side, as a look keeps them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from calibration.gate.rules import Evidence
+from calibration.gate.samples import SampleProgress
+from calibration.judges.asking import ask_judge
+from calibration.judges.models import Fingerprint
+from labelling.pool.models import Pair
+
+
+def pairs_in(progress: SampleProgress) -> list[Pair]:
+    pks = [row.drawn.pair_id for row in progress.rows]
+    pairs = Pair.objects.select_related("query", "document").in_bulk(pks)
+    return [pairs[pk] for pk in pks]
+
+
+def gather_evidence(
+    *, fingerprint: Fingerprint, progress: SampleProgress, earlier: Sequence[Evidence] = (), **asking: Any
+) -> list[Evidence]:
+    """A pair with no answer at an `earlier` look gets no second chance."""
+    unanswered = {(row["query"], row["document"]) for row in earlier if row["judge"] is None}
+    pairs = pairs_in(progress)
+    asked = [pair for pair in pairs if (pair.query.key, pair.document.key) not in unanswered]
+    replies = ask_judge(fingerprint=fingerprint, pairs=asked, **asking)
+    return [
+        Evidence(
+            query=pair.query.key,
+            document=pair.document.key,
+            people={str(label.member): label.grade for label in row.labels if label.grade is not None},
+            judge=replies[pair.pk].grade if pair.pk in replies else None,
+        )
+        for pair, row in zip(pairs, progress.rows, strict=True)
+    ]

@@ -1,0 +1,63 @@
+"""A freeze speaks for the pool that it was tried on, so people check it again on a grown one."""
+
+from typing import Any
+
+from django.db import transaction
+
+from calibration.gate.decision import fails_on_new_pairs
+from calibration.gate.evidence import gather_evidence
+from calibration.gate.freezes import record_check, suspend_freeze
+from calibration.gate.models import Freeze, FreezeCheck
+from calibration.gate.rules import Thresholds, graded_pairs
+from calibration.gate.samples import SampleProgress
+from calibration.gate.sampling import count_labels, fill_sample
+from calibration.gate.status import GROWTH_PAIRS, has_outgrown, ready_for_growth_check
+
+
+def check_growth(*, freeze: Freeze, **asking: Any) -> None:
+    """Queues the new pairs that people must label and, once they have, makes the check."""
+    while freeze.suspended_at is None and has_outgrown(freeze):
+        with transaction.atomic():
+            project = freeze.project.locked()
+            sample, _ = project.samples.get_or_create(after_round=freeze.checked_round)
+            progress = fill_sample(sample=sample, rubric=freeze.fingerprint.rubric, size=GROWTH_PAIRS)
+            if not ready_for_growth_check(progress):
+                return
+            freeze.calibration.people.add(*count_labels(progress))
+        _compare(freeze, progress, asking)
+        freeze.refresh_from_db()
+
+
+def _compare(freeze: Freeze, progress: SampleProgress, asking: dict[str, Any]) -> None:
+
+    evidence = gather_evidence(fingerprint=freeze.fingerprint, progress=progress, **asking)
+    thresholds = Thresholds(**freeze.calibration.thresholds)
+    first, grades = progress.rows[0].drawn, len(freeze.fingerprint.rubric.grades)
+    failed_before = FreezeCheck.objects.filter(
+        kind="growth", passed=False, details__sample=first.sample_id, created_at__lte=freeze.created_at
+    )
+    attempt = failed_before.count() + 1
+    worse = fails_on_new_pairs(graded_pairs(evidence), grades=grades, attempt=attempt, thresholds=thresholds)
+    summary = (
+        f"The pool grew from {freeze.checked_size:,} to {first.pool_size:,} pairs. "
+        f"On {len(evidence)} of the new ones {_finding(worse, attempt, thresholds)}"
+    )
+    details = {"evidence": evidence, "sample": first.sample_id, "attempt": attempt}
+    with transaction.atomic():
+        freeze.project.locked()
+        unchecked = Freeze.objects.filter(pk=freeze.pk, checked_round=freeze.checked_round, suspended_at=None)
+        if not unchecked.exists():
+            return
+        record_check(freeze=freeze, kind="growth", passed=not worse, summary=summary, details=details)
+        if worse:
+            suspend_freeze(freeze=freeze, reason=summary)
+        else:
+            unchecked.update(checked_round=first.pool_round, checked_size=first.pool_size)
+
+
+def _finding(worse: bool, attempt: int, thresholds: Thresholds) -> str:
+    if attempt == 1:
+        verb = "was" if worse else "was not"
+        return f"the judge {verb} significantly more than {thresholds.margin:.2f} below the people."
+    outcome = "did not. For a trial on today's whole pool, unseal the sample in the lab." if worse else "did."
+    return f"a judge had failed before, so this one had to pass clearly. It {outcome}"

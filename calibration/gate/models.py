@@ -1,0 +1,165 @@
+from django.db import models
+
+from calibration.gate.rules import Thresholds
+from labelling.annotating.models import Label
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
+
+
+class Sample(models.Model):
+    """Random pairs of the pool on which judges are tried. No two samples share a pair."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="samples")
+    # A check on a grown pool draws only from the rounds after this one. A calibration's sample has 0.
+    after_round = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    unsealed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"],
+                condition=models.Q(unsealed_at=None, after_round=0),
+                name="one_sealed_sample",
+            )
+        ]
+
+
+class SamplePair(models.Model):
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="drawn")
+    pair = models.OneToOneField(Pair, models.CASCADE, related_name="drawn")
+    position = models.PositiveIntegerField()
+    # The pool as it was at the draw: this pair says nothing of pairs that came later.
+    pool_round = models.PositiveIntegerField()
+    pool_size = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sample", "position"], name="one_pair_a_position")]
+        ordering = ["position"]
+
+
+class CountedLabel(models.Model):
+    """A label that a look has used. It goes on counting for the gate even if its author changes it."""
+
+    label = models.OneToOneField(Label, models.CASCADE, primary_key=True, related_name="counted")
+
+
+class Verdict(models.TextChoices):
+    PASS = "pass", "Passed"
+    FAIL = "fail", "Failed"
+    PEOPLE_DISAGREE = "people_disagree", "People disagree"
+    MORE_LABELS = "more_labels", "Needs more labels"
+    # Never stored: these two describe a calibration whose own verdict has been overtaken.
+    SUSPENDED = "suspended", "Suspended"
+    OUT_OF_DATE = "out_of_date", "Out of date"
+
+
+class Calibration(models.Model):
+    """One judge's trial against people on a sealed sample."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="calibrations")
+    fingerprint = models.ForeignKey("calibration.Fingerprint", models.CASCADE, related_name="calibrations")
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="calibrations")
+    # The k-th judge tried on a sample gets 1/k² of the risk. It is numbered at its first look, not before.
+    attempt = models.PositiveIntegerField(null=True)
+    # The fields of `calibration.gate.rules.Thresholds`, fixed at the first look.
+    thresholds = models.JSONField()
+    # Whose labels the verdict rests on.
+    people = models.ManyToManyField("labelling.Member", related_name="calibrations")
+    verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.MORE_LABELS)
+    sentence = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    # Why its verdict no longer holds, so that the same judge may be tried again.
+    voided = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sample", "attempt"], name="one_calibration_an_attempt"),
+            models.UniqueConstraint(
+                fields=["sample", "fingerprint"],
+                condition=models.Q(voided=""),
+                name="one_standing_calibration",
+            ),
+        ]
+
+
+class Look(models.Model):
+    calibration = models.ForeignKey(Calibration, models.CASCADE, related_name="looks")
+    # Its place in `LOOKS`.
+    index = models.PositiveSmallIntegerField()
+    # A list of {"query", "document", "people": {name: grade}, "judge": grade or None}, in the order drawn.
+    evidence = models.JSONField()
+    # The fields of `calibration.gate.rules.Decision`.
+    decision = models.JSONField()
+    # Pairs that people couldn't tell, each replaced by the next.
+    replaced = models.PositiveIntegerField()
+    pool_round = models.PositiveIntegerField()
+    pool_size = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["calibration", "index"], name="one_look_an_index")]
+        ordering = ["index"]
+
+
+class Freeze(models.Model):
+    """The permanent record of a passed calibration: the judge's licence to label."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="freezes")
+    calibration = models.OneToOneField(Calibration, models.CASCADE, related_name="freeze")
+    fingerprint = models.ForeignKey("calibration.Fingerprint", models.CASCADE, related_name="freezes")
+    # What `measure_canaries` found when the judge was frozen.
+    canaries = models.JSONField()
+    # The pool as it was when people last checked the judge.
+    checked_round = models.PositiveIntegerField()
+    checked_size = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    suspended_at = models.DateTimeField(null=True)
+    suspension = models.TextField(blank=True)
+    # Suspended because the proof itself fell, not because the model moved on: none of its labels count.
+    discredited = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"freeze {self.pk}"
+
+
+class FreezeCheck(models.Model):
+    """Something that was checked after the freeze, for its certificate."""
+
+    freeze = models.ForeignKey(Freeze, models.CASCADE, related_name="checks")
+    # canary, growth, probe or ranking
+    kind = models.CharField(max_length=20)
+    # None is a measurement with no pass mark.
+    passed = models.BooleanField(null=True)
+    summary = models.TextField()
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class GateSettings(models.Model):
+    """A project's own thresholds, which can only be stricter than the usual ones."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="gate_settings")
+    margin = models.FloatField()
+    min_people = models.FloatField()
+    min_judge = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(
+                    margin__lte=Thresholds.margin,
+                    min_people__gte=Thresholds.min_people,
+                    min_judge__gte=Thresholds.min_judge,
+                ),
+                name="never_a_looser_gate",
+            )
+        ]
+
+
+def thresholds_of(project: Project) -> Thresholds:
+    chosen = GateSettings.objects.filter(project=project).values("margin", "min_people", "min_judge").first()
+    return Thresholds(**chosen) if chosen else Thresholds()

@@ -1,0 +1,129 @@
+"""Reads what people have said of a sample so far, as the gate counts it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from calibration.gate.models import Sample, SamplePair
+from labelling.annotating.models import Ending, Label
+from labelling.gold.selectors import failing_member_ids
+from labelling.pool.models import Pair, Part
+from labelling.projects.models import Project
+from labelling.rubrics.models import Rubric
+
+PEOPLE_A_PAIR = 2
+
+
+@dataclass(frozen=True)
+class Row:
+    """A drawn pair, with the answers that count for it: two grades or more, a "can't tell", or too few."""
+
+    drawn: SamplePair
+    labels: list[Label]
+
+    @property
+    def replaced(self) -> bool:
+        return any(label.grade is None for label in self.labels)
+
+    @property
+    def missing(self) -> int:
+        return max(PEOPLE_A_PAIR - len(self.labels), 0)
+
+
+@dataclass(frozen=True)
+class SampleProgress:
+    """The first `size` pairs of a sample that people could grade, or as many as are drawn."""
+
+    size: int
+    rows: list[Row]
+    replaced: list[Row]
+    # Members who can log in and whose labels would count.
+    available: set[int]
+    # How many of the undrawn pairs the pool can't supply.
+    pool_lacks: int
+
+    @property
+    def waiting(self) -> list[Row]:
+        return [row for row in self.rows if row.missing]
+
+    @property
+    def undrawn(self) -> int:
+        return self.size - len(self.rows)
+
+    @property
+    def labels_wanted(self) -> int:
+        return PEOPLE_A_PAIR * self.size
+
+    @property
+    def labels_missing(self) -> int:
+        return sum(row.missing for row in self.rows)
+
+    @property
+    def labels_given(self) -> int:
+        return PEOPLE_A_PAIR * len(self.rows) - self.labels_missing
+
+    @property
+    def complete(self) -> bool:
+        return not self.undrawn and not self.waiting
+
+    @property
+    def needs_another_person(self) -> bool:
+        return any(
+            len(self.available - {label.member_id for label in row.labels}) < row.missing
+            for row in self.waiting
+        )
+
+
+def sealed_sample(project: Project) -> Sample | None:
+    return project.samples.filter(unsealed_at=None, after_round=0).first()
+
+
+def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
+    members = sample.project.members
+    trusted = members.filter(set_aside_at=None).exclude(pk__in=failing_member_ids(sample.project))
+    answers = _answers(sample, rubric, set(trusted.values_list("pk", flat=True)))
+    rows: list[Row] = []
+    replaced: list[Row] = []
+    for drawn in sample.drawn.all():
+        if len(rows) == size:
+            break
+        row = Row(drawn, _deciding(answers[drawn.pair_id]))
+        (replaced if row.replaced else rows).append(row)
+    available = trusted.filter(user__isnull=False, removed_at=None).values_list("pk", flat=True)
+    undrawn = size - len(rows)
+    supply = drawable_pairs(sample)[:undrawn].count() if undrawn else 0
+    return SampleProgress(size, rows, replaced, set(available), undrawn - supply)
+
+
+def drawable_pairs(sample: Sample) -> QuerySet[Pair]:
+    return Pair.objects.filter(project=sample.project_id, part=Part.OPEN, pooled_in__gt=sample.after_round)
+
+
+def _answers(sample: Sample, rubric: Rubric, trusted: set[int]) -> dict[int, list[Label]]:
+    labels = Label.objects.filter(pair__drawn__sample=sample)
+    text_changed = dict(
+        labels.filter(ending=Ending.STALE).order_by("ended_at").values_list("pair", "ended_at")
+    )
+    standing = labels.filter(Q(ended_at=None) | Q(counted__isnull=False)).select_related("member", "counted")
+    answers = defaultdict(list)
+    for label in standing.order_by("pk"):
+        changed_at = text_changed.get(label.pair_id)
+        of_older_text = label.ended_at and changed_at and label.created_at <= changed_at
+        if label.rubric_id == rubric.pk and label.member_id in trusted and not of_older_text:
+            answers[label.pair_id].append(label)
+    return answers
+
+
+def _deciding(answers: list[Label]) -> list[Label]:
+    """What a look has counted stands, whatever was said of the pair afterwards."""
+    counted = [label for label in answers if hasattr(label, "counted")]
+    spoken_for = {label.member_id for label in counted}
+    everyone = counted + [label for label in answers if label.member_id not in spoken_for]
+    for labels in (counted, everyone):
+        graded = [label for label in labels if label.grade is not None]
+        if len(graded) >= PEOPLE_A_PAIR:
+            return graded
+        if len(graded) < len(labels):
+            return [label for label in labels if label.grade is None]
+    return everyone

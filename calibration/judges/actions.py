@@ -1,0 +1,203 @@
+"""Saves judges and endpoints. Only the operator's interfaces may save or remove an endpoint."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import polars as pl
+from django.db import transaction
+from django.utils.text import slugify
+
+from calibration.judges.backends import JudgeSpec, RecordedBackend, parse_judge_spec
+from calibration.judges.models import Endpoint, Judge, RecordedGrade
+from calibration.judges.prompt import DEFAULT_PROMPT
+from calibration.judges.selectors import get_endpoint, get_judge, question_for, versions_of
+from core.errors import BadInput, Refused
+from core.fields import max_length_of
+from core.storable import storable
+from core.wording import free_name
+from labelling.corpus.bulk import insert_rows
+from labelling.gold.selectors import practice_pairs
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
+from llm.spec import EndpointOptions, address_of, names_address
+from loading.formats.labels import read_labels
+
+MOST_PROMPT_CHARS = 100_000
+MOST_EXAMPLES = 50
+PLACEHOLDER = re.compile(r"\{\s*(query|document|passage|rubric)\s*\}")
+
+
+@transaction.atomic
+def save_endpoint(*, name: str, base_url: str, api_key_env: str = "") -> Endpoint:
+    """Adds it, or changes the variable of its key. Its address stays while judges use it."""
+    given = {"endpoint": name, "base_url": base_url, **({"api_key_env": api_key_env} if api_key_env else {})}
+    base_url, api_key_env = address_of(EndpointOptions.check(given))
+    if Endpoint.objects.filter(name=name, judges__isnull=False).exclude(base_url=base_url).exists():
+        raise Refused(f"Judges use {name} at its present address. Add the new address under another name.")
+    address = {"base_url": base_url, "api_key_env": api_key_env}
+    return Endpoint.objects.update_or_create(name=name, defaults=address)[0]
+
+
+def endpoint_at(*, base_url: str, api_key_env: str) -> Endpoint:
+    """The endpoint with this address and key, added under its host's name if it is new."""
+    if known := Endpoint.objects.filter(base_url=base_url, api_key_env=api_key_env).first():
+        return known
+    host = slugify(urlsplit(base_url).netloc.replace(".", "-").replace(":", "-"))[:90] or "endpoint"
+    name = free_name(host, Endpoint.objects.values_list("name", flat=True))
+    return Endpoint.objects.get_or_create(name=name, base_url=base_url, api_key_env=api_key_env)[0]
+
+
+@transaction.atomic
+def remove_endpoint(*, name: str) -> None:
+    endpoint = get_endpoint(name)
+    if endpoint.judges.exists():
+        raise Refused(f"Judges use {name}, and their record needs it.")
+    endpoint.delete()
+
+
+class Example(NamedTuple):
+    pair: Pair
+    grade: int
+    reason: str = ""
+
+
+def create_judge(
+    *,
+    project: Project,
+    name: str,
+    spec: str | None,
+    prompt: str | None = None,
+    examples: Sequence[Example] | None = None,
+    operator: bool,
+) -> Judge:
+    """Saves a judge, as a new version if the edit could change a grade. What is None stays as it was."""
+    _check_name(name)
+    parsed = parse_judge_spec(spec) if spec is not None else None
+    backend = parsed.backend if parsed else type(get_judge(project, name).backend)
+    if parsed and not operator and (backend.operator_only or names_address(parsed.options)):
+        raise Refused(
+            "Only the operator may name an address, a variable, a file or code. Choose an endpoint."
+        )
+    if not backend.has_prompt and (prompt or examples):
+        raise BadInput("Only a model at an endpoint takes a prompt or examples.")
+    if parsed and backend.has_recorded_grades:
+        frame = read_labels(Path(parsed.target).expanduser(), scale=project.rubric.scale).frame
+        return create_recorded_judge(project=project, name=name, frame=frame)
+    if parsed:
+        backend.require_loadable(parsed.target, parsed.options)
+
+    with transaction.atomic():
+        last = _newest_locked(project, name)
+        judge = Judge(project=project, name=name, kind=backend.kind)
+        if parsed:
+            _apply(parsed, judge, operator)
+        elif last:
+            judge.model, judge.endpoint, judge.options = last.model, last.endpoint, last.options
+        if backend.has_prompt:
+            judge.prompt = checked_prompt(prompt) if prompt is not None else last.prompt if last else ""
+            judge.prompt = judge.prompt or DEFAULT_PROMPT
+            judge.examples = last.examples if last else []
+            if examples is not None:
+                judge.examples = stored_examples(judge, examples)
+        return _save(judge, last)
+
+
+def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame") -> Judge:
+    """Saves a judge of stored grades. `frame` has one rater's `query`, `document` and `grade`."""
+
+    _check_name(name)
+    grades = frame.select("query", "document", "grade").drop_nulls().sort("document", "query")
+    scale = project.rubric.scale
+    if "rater" in frame.columns and frame["rater"].n_unique() > 1:
+        raise BadInput("A recorded judge is one rater, and this file holds the grades of several.")
+    if grades.is_empty() or not grades["grade"].is_between(0, scale[-1]).all():
+        raise BadInput(f"A recorded judge needs grades, all on the scale 0–{scale[-1]}.")
+    digest = sha256(grades.write_csv().encode()).hexdigest()
+    with transaction.atomic():
+        last = _newest_locked(project, name)
+        judge = _save(Judge(project=project, name=name, kind=RecordedBackend.kind, model=digest), last)
+        if judge != last:
+            edited = dict(project.documents.filter(revision__gt=0).values_list("key", "revision"))
+            revision = grades["document"].replace_strict(edited, default=0, return_dtype=pl.Int64)
+            insert_rows(RecordedGrade, grades.with_columns(revision=revision), judge_id=judge.pk)
+        return judge
+
+
+def _check_name(name: str) -> None:
+    longest = max_length_of(Judge, "name")
+    if not re.fullmatch(r"\w[\w.+@ -]*", name) or len(name) > longest or name == "new":
+        raise BadInput(
+            f"A judge's name is up to {longest} letters, digits, dots, dashes and spaces, and not “new”."
+        )
+
+
+def _newest_locked(project: Project, name: str) -> Judge | None:
+    project.locked()
+    return versions_of(project, name).first()
+
+
+def _apply(spec: JudgeSpec, judge: Judge, operator: bool) -> None:
+    judge.model, judge.options = spec.target, spec.options
+    if not spec.backend.has_endpoint:
+        return
+    judge.options = {k: v for k, v in spec.options.items() if k not in EndpointOptions.model_fields}
+    if "endpoint" in spec.options and not names_address(spec.options):
+        judge.endpoint = get_endpoint(spec.options["endpoint"])
+    elif operator and "endpoint" not in spec.options:
+        base_url, api_key_env = address_of(spec.options)
+        judge.endpoint = endpoint_at(base_url=base_url, api_key_env=api_key_env)
+    else:
+        raise BadInput(
+            "Name one of the operator's endpoints, and no other address: openai=MODEL,endpoint=NAME."
+        )
+
+
+def checked_prompt(prompt: str) -> str:
+    if len(prompt) > MOST_PROMPT_CHARS or storable(prompt) != prompt:
+        raise BadInput(f"A prompt is plain text of at most {MOST_PROMPT_CHARS:,} characters.")
+    if found := PLACEHOLDER.search(prompt):
+        raise BadInput(
+            f"Leave {found[0]} out of the prompt. The rubric, query and document are added after it."
+        )
+    return prompt.replace("\r\n", "\n").strip()
+
+
+def stored_examples(judge: Judge, examples: Sequence[Example]) -> list[dict[str, Any]]:
+    practice = set(practice_pairs(judge.project).values_list("pk", flat=True))
+    scale = judge.project.rubric.scale
+    if len(examples) > MOST_EXAMPLES or not all(e.pair.pk in practice and e.grade in scale for e in examples):
+        raise BadInput(
+            f"Examples are at most {MOST_EXAMPLES} pairs of the practice set, with the rubric's grades."
+        )
+    stored = []
+    for pair, grade, reason in examples:
+        question = asdict(question_for(judge, pair))
+        question["fields"] = [list(field) for field in question["fields"]]
+        stored.append({"pair": pair.pk, "question": question, "grade": grade, "reason": storable(reason)})
+    return stored
+
+
+def _grading(judge: Judge) -> list[Any]:
+    return [
+        judge.kind,
+        judge.model,
+        judge.endpoint and judge.endpoint.base_url,
+        judge.backend.grading_options,
+        judge.prompt,
+        judge.examples,
+    ]
+
+
+def _save(judge: Judge, last: Judge | None) -> Judge:
+    if last and _grading(last) == _grading(judge):
+        last.options, last.endpoint = judge.options, judge.endpoint
+        last.save(update_fields=["options", "endpoint"])
+        return last
+    judge.version = last.version + 1 if last else 1
+    judge.save()
+    return judge

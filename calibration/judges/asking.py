@@ -1,0 +1,139 @@
+"""Asks a judge about a few hundred pairs, for a calibration or in the lab. It makes no labels.
+
+Replies are cached, so a job that is resumed pays only for the rest.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from calibration.gate.freezes import record_check, suspend_freeze
+from calibration.judges.backends import ModelChanged
+from calibration.judges.budgets import JobBudget
+from calibration.judges.cache import ReplyCache
+from calibration.judges.fingerprints import forget_replies
+from calibration.judges.models import Fingerprint, Judge, Reply
+from calibration.judges.prompt import Question
+from calibration.judges.selectors import PairQuestion, pair_questions
+from core.errors import Refused, Stopped
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.tasks import task_name
+from jobs.work import Work
+from labelling.pool.models import Pair
+from llm.budget import Budget, OverBudget
+from llm.runner import Batch, OnProgress, TooManyFaults
+
+
+def ask_judge(
+    *,
+    fingerprint: Fingerprint,
+    pairs: Sequence[Pair],
+    budget: Budget | None = None,
+    fresh: bool = False,
+    on_progress: OnProgress | None = None,
+) -> dict[int, Reply]:
+    """Returns the judge's reply for each pair. `fresh` neither reads nor changes the cache."""
+    items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
+    replies = _ask(fingerprint, items, budget, fresh, on_progress)
+    return {item.pair: reply for item, reply in zip(items, replies, strict=True) if item.pair}
+
+
+def ask_questions(
+    *,
+    fingerprint: Fingerprint,
+    questions: Sequence[Question],
+    budget: Budget | None = None,
+    fresh: bool = False,
+    on_progress: OnProgress | None = None,
+) -> list[Reply]:
+    """Returns the judge's replies for texts that are no stored pair, such as an altered document."""
+    return _ask(fingerprint, [PairQuestion(q, q.key) for q in questions], budget, fresh, on_progress)
+
+
+def _ask(
+    fingerprint: Fingerprint,
+    items: list[PairQuestion],
+    budget: Budget | None,
+    fresh: bool,
+    on_progress: OnProgress | None,
+) -> list[Reply]:
+    # A fresh question is asked as often as it is given, and any other only once.
+    keys = [str(place) if fresh else item.key for place, item in enumerate(items)]
+    by_key = dict(zip(keys, items, strict=True))
+    cache, backend = ReplyCache(fingerprint, by_key, fresh=fresh), fingerprint.judge.backend
+    batch = Batch({key: item.question for key, item in by_key.items()}, cache)
+    try:
+        with suspending_on_model_change(fingerprint):
+            batch.run(
+                lambda: backend.grader(fingerprint.parts, budget or Budget(), backend.concurrency),
+                concurrency=backend.concurrency,
+                most_faults=1,
+                on_progress=on_progress,
+            )
+    except TooManyFaults as fault:
+        raise Stopped(f"{fault} The replies so far are kept: run it again to go on.") from None
+    return [cache.replies[key] for key in keys]
+
+
+@contextmanager
+def suspending_on_model_change(fingerprint: Fingerprint) -> Iterator[None]:
+    """If the endpoint reports another model, forgets the fingerprint's replies and suspends its freezes."""
+    try:
+        yield
+    except ModelChanged as change:
+        forget_replies(fingerprint=fingerprint)
+        for freeze in fingerprint.freezes.filter(suspended_at=None):
+            record_check(freeze=freeze, kind="canary", passed=False, summary=str(change), details={})
+            suspend_freeze(freeze=freeze, reason=str(change))
+        raise Refused(
+            f"{change} Any freeze of it is suspended: calibrate {fingerprint.judge.name} again."
+        ) from None
+
+
+class _WoundUp(Exception):
+    """The job was paused or cancelled, or its worker is shutting down."""
+
+
+def start_judge_job(
+    task: Callable[[Work], dict[str, Any]],
+    judge: Judge,
+    title: str,
+    done_url: str,
+    background: bool,
+    limits: dict[str, Any],
+    **arguments: Any,
+) -> Job:
+    budget = Budget(**limits)
+    judge.backend.require_price(budget)
+    given = {name: limit for name, limit in limits.items() if limit is not None}
+    return start_job(
+        task=task,
+        scope=judge.project.slug,
+        title=title,
+        arguments={"judge": judge.pk, "limits": given, **arguments},
+        key=f"{task_name(task)} {judge.pk}",
+        done_url=done_url,
+        background=background,
+    )
+
+
+def run_judge_job(work: Work, ask: Callable[..., dict[str, Any]]) -> dict[str, Any]:
+    budget = JobBudget(work)
+
+    def on_progress(done: int, total: int) -> None:
+        budget.report()
+        work.report(done=done, total=total, step="Asking the judge")
+        if work.should_stop():
+            raise _WoundUp
+
+    try:
+        return ask(
+            judge=Judge.objects.get(pk=work.arguments["judge"]), budget=budget, on_progress=on_progress
+        )
+    except _WoundUp:
+        return {}
+    except OverBudget as stop:
+        raise Stopped(f"{stop} To go on, start it again with a new budget: its replies are kept.") from None
+    finally:
+        budget.report()

@@ -1,0 +1,68 @@
+"""Budgets that outlast a pause, for a job that one worker does and for one that workers share."""
+
+import asyncio
+import time
+from dataclasses import asdict
+from math import inf
+
+from asgiref.sync import sync_to_async
+from django.db import transaction
+
+from calibration.pool_labelling.models import Ledger
+from jobs.work import Work
+from llm.budget import Amount, Budget
+
+
+class JobBudget(Budget):
+    """The budget of a job that one worker does. What it spent before a pause counts."""
+
+    def __init__(self, work: Work) -> None:
+        super().__init__(**work.arguments["limits"])
+        self._work = work
+        earlier = Amount(*(work.job.sums.get(name, 0) for name in ("calls", "tokens", "spend")))
+        self.spent = self._reported = earlier
+
+    def report(self) -> None:
+        """Adds to the job's sums, calls that may have been paid for included."""
+        used = self.spent + self.doubtful
+        new, self._reported = used - self._reported, used
+        sums = {"calls": round(new.calls), "tokens": round(new.tokens), "spend": new.cost}
+        self._work.advance(0, **{name: amount for name, amount in sums.items() if amount})
+
+
+# A worker draws for this many calls at a time. What a killed worker had drawn counts as spent.
+CALLS_A_DRAW = 32
+
+
+class SharedBudget(Budget):
+    """One worker's share of a job's budget, drawn from the job's ledger before it is spent."""
+
+    def __init__(self, ledger_id: int, **limits: int) -> None:
+        super().__init__(**limits)
+        self._ledger_id, self._whole = ledger_id, self.limit
+        self.limit = Amount(*(inf if limit == inf else 0 for limit in asdict(self._whole).values()))
+        self._drawing = asyncio.Lock()
+        self._dry_at = -inf
+
+    async def top_up(self, worst: Amount) -> None:
+        async with self._drawing:
+            # Once the ledger is dry, only another worker's leaving can refill it.
+            while (self.committed + worst).past(self.limit) and time.monotonic() > self._dry_at + 1:
+                needed = self.committed + worst
+                wanted = (needed + worst * CALLS_A_DRAW - self.limit).raised(Amount())
+                drawn = await sync_to_async(self._move)(wanted)
+                self.limit += drawn
+                if needed.past(self.limit):
+                    self._dry_at = time.monotonic()
+
+    def give_back(self) -> None:
+        unused = asdict(self.limit - self.spent - self.doubtful)
+        self._move(Amount(**{name: -left for name, left in unused.items() if left != inf}))
+
+    @transaction.atomic
+    def _move(self, wanted: Amount) -> Amount:
+        rows = Ledger.objects.filter(pk=self._ledger_id)
+        drawn = Amount(*rows.select_for_update().values_list("calls", "tokens", "cost").get())
+        moved = wanted.capped(self._whole - drawn)
+        rows.update(**asdict(drawn + moved))
+        return moved

@@ -1,0 +1,43 @@
+from calibration.judges.cache import usable_replies
+from calibration.judges.models import Fingerprint, Judge, Reply
+from calibration.judges.selectors import BATCH, changed_parts, known_parts, versions_of
+from labelling.projects.models import Project
+from llm.budget import Budget
+from llm.cache import digest_of
+
+
+def settle_fingerprint(*, judge: Judge, budget: Budget | None = None) -> Fingerprint:
+    """Returns the judge's fingerprint for today. Making a new one costs a call, to probe the endpoint."""
+    project = Project.objects.get(pk=judge.project_id)
+    rubric = project.rubric
+    parts = known_parts(judge, project, rubric)
+    for fingerprint in judge.fingerprints.filter(rubric=rubric, forgotten=False):
+        if not changed_parts(fingerprint.parts, parts):
+            return fingerprint
+    parts |= judge.backend.probed_parts(parts, budget)
+    fingerprint, is_new = judge.fingerprints.get_or_create(
+        digest=digest_of(parts), forgotten=False, defaults={"rubric": rubric, "parts": parts}
+    )
+    if is_new and not judge.backend.has_recorded_grades:
+        _inherit_replies(fingerprint)
+    return fingerprint
+
+
+def _inherit_replies(heir: Fingerprint) -> None:
+    """A version that undoes an edit takes over the cache, unless this fingerprint has ever been in doubt."""
+    versions = versions_of(heir.judge.project, heir.judge.name)
+    alike = Fingerprint.objects.filter(judge__in=versions, digest=heir.digest).exclude(pk=heir.pk)
+    if alike.filter(forgotten=True).exists() or (earlier := alike.last()) is None:
+        return
+    ids = list(usable_replies(earlier).exclude(key="").order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        replies = list(Reply.objects.filter(pk__in=ids[start : start + BATCH]).order_by("pk"))
+        for reply in replies:
+            reply.pk, reply.fingerprint = None, heir
+        Reply.objects.bulk_create(replies)
+
+
+def forget_replies(*, fingerprint: Fingerprint) -> None:
+    """Stops using a fingerprint's replies, which stay on record. The next one probes the endpoint anew."""
+    Fingerprint.objects.filter(pk=fingerprint.pk).update(forgotten=True)
+    fingerprint.forgotten = True

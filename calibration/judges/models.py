@@ -1,0 +1,136 @@
+from django.db import models
+
+from calibration.judges.backends import BACKENDS, JudgeBackend
+
+
+class Endpoint(models.Model):
+    """An OpenAI-compatible server that the operator allows. It holds the name of a key's variable, no key."""
+
+    name = models.SlugField(max_length=100, unique=True, db_index=False)
+    base_url = models.CharField(max_length=500)
+    api_key_env = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Judge(models.Model):
+    """One version of a judge. An edit that could change a grade makes the next."""
+
+    project = models.ForeignKey("labelling.Project", models.CASCADE, related_name="judges")
+    name = models.CharField(max_length=100)
+    version = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices={kind: b.label for kind, b in BACKENDS.items()})
+    # The model's name, `module:Class`, or the SHA-256 of the recorded grades.
+    model = models.CharField(max_length=200, blank=True)
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, null=True, blank=True, related_name="judges")
+    options = models.JSONField(default=dict, blank=True)
+    prompt = models.TextField(blank=True)
+    examples = models.JSONField(default=list, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name", "version"], name="one_judge_per_version"),
+            models.CheckConstraint(
+                condition=models.Q(kind="openai", endpoint__isnull=False)
+                | (~models.Q(kind="openai") & models.Q(endpoint__isnull=True)),
+                name="only_a_model_has_an_endpoint",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version}"
+
+    @property
+    def backend(self) -> JudgeBackend:
+        """All that depends on the judge's kind."""
+        return BACKENDS[self.kind](self)
+
+    @property
+    def description(self) -> str:
+        return self.backend.description
+
+    @property
+    def spec(self) -> str:
+        """The judge as `create_judge` takes it."""
+        return ",".join([self.backend.spec_head, *(f"{k}={v}" for k, v in self.options.items())])
+
+
+class RecordedGrade(models.Model):
+    """What a recorded judge answers. It is kept by id, since its pair may be pooled later."""
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="recorded_grades", db_index=False)
+    query = models.TextField()
+    document = models.TextField()
+    grade = models.SmallIntegerField()
+    # The document's, when the grade was recorded: it says nothing of a later text.
+    revision = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["judge", "document", "query"], name="one_recorded_grade_per_pair")
+        ]
+
+
+class Fingerprint(models.Model):
+    """All that can change a judge's grade. Replies are cached under it until it is forgotten."""
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="fingerprints")
+    rubric = models.ForeignKey("labelling.Rubric", models.CASCADE, related_name="fingerprints")
+    digest = models.CharField(max_length=64)
+    parts = models.JSONField()
+    forgotten = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["judge", "digest"], condition=models.Q(forgotten=False), name="one_live_fingerprint"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+
+class Reply(models.Model):
+    """What a judge said of one pair, with what all its tries cost. No grade means no answer."""
+
+    fingerprint = models.ForeignKey(Fingerprint, models.CASCADE, related_name="replies", db_index=False)
+    # Null for an altered document, which is no stored pair.
+    pair = models.ForeignKey("labelling.Pair", models.CASCADE, null=True, related_name="replies")
+    # A digest of the text that the judge saw. Blank where the reply must not be used again.
+    key = models.CharField(max_length=32, blank=True)
+    # The stretch of asking that this reply came from, until a passed check has vouched for it.
+    watch = models.UUIDField(null=True)
+    grade = models.SmallIntegerField(null=True)
+    reason = models.TextField(blank=True)
+    failure = models.TextField(blank=True)
+    raw = models.TextField(blank=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    cost = models.FloatField(default=0)
+    seconds = models.FloatField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["fingerprint", "key"], name="reply_cache"),
+            models.Index(
+                fields=["fingerprint", "watch"],
+                condition=models.Q(watch__isnull=False),
+                name="reply_unchecked",
+            ),
+            models.Index(fields=["fingerprint", "pair"], condition=models.Q(grade=None), name="reply_failed"),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(grade__isnull=False, failure="")
+                | (models.Q(grade__isnull=True) & ~models.Q(failure="")),
+                name="a_grade_or_a_failure",
+            )
+        ]

@@ -1,0 +1,157 @@
+"""Reads judges and endpoints, and turns pairs into the questions that a judge is asked."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
+from django.http import Http404
+
+from calibration.judges.models import Endpoint, Fingerprint, Judge, RecordedGrade
+from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
+from core.errors import BadInput
+from labelling.corpus.display import shown_fields
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
+from labelling.rubrics.models import Rubric
+from llm.spec import names_address
+
+PART_NAMES = {
+    "kind": "The kind of judge",
+    "model": "The model",
+    "source": "The judge's code",
+    "endpoint": "The endpoint",
+    "parameters": "The parameters",
+    "prompt": "The prompt",
+    "examples": "The examples",
+    "rubric": "The rubric",
+    "rendering": "How a document is shown",
+    "parser": "How a reply is read",
+}
+
+BATCH = 500
+
+
+def get_endpoint(name: str) -> Endpoint:
+    endpoints = {endpoint.name: endpoint for endpoint in Endpoint.objects.all()}
+    if name not in endpoints:
+        added = ", ".join(endpoints) or "none yet"
+        raise BadInput(f"There is no endpoint named {name!r}. The operator has added: {added}.")
+    return endpoints[name]
+
+
+def with_address(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's options, with the address and key variable of the `endpoint` that they name."""
+    if names_address(options):
+        raise BadInput("Name one of the operator's endpoints, and no other address.")
+    endpoint = get_endpoint(options["endpoint"])
+    return {**options, "base_url": endpoint.base_url, "api_key_env": endpoint.api_key_env}
+
+
+def versions_of(project: Project, name: str) -> QuerySet[Judge]:
+    return project.judges.filter(name=name).select_related("endpoint").order_by("-version")
+
+
+def get_judge(project: Project, name: str) -> Judge:
+    """Returns the newest version of the judge with this name."""
+    judge = versions_of(project, name).first() if name.isprintable() else None
+    if judge is None:
+        raise BadInput(
+            f"{project.slug} has no judge named {name!r}. `qrelgate judges {project.slug}` lists them."
+        )
+    return judge
+
+
+def judge_or_404(project: Project, name: str) -> Judge:
+    try:
+        return get_judge(project, name)
+    except BadInput:
+        raise Http404("There is no such judge.") from None
+
+
+def newest_judges(project: Project) -> QuerySet[Judge]:
+    newer = project.judges.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
+    return project.judges.filter(~Exists(newer)).select_related("endpoint").order_by("name")
+
+
+def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any]:
+    """The parts of a fingerprint that can be told without a call."""
+    return {
+        "kind": judge.kind,
+        "model": judge.model,
+        **judge.backend.fingerprint_parts(),
+        "prompt": judge.prompt,
+        "examples": judge.examples,
+        "rubric": {"version": rubric.version, "instructions": rubric.instructions, "grades": rubric.grades},
+        "rendering": {
+            "version": RENDERING,
+            "fields": [field["name"] for field in project.shown_fields],
+            "max_document_chars": judge.backend.max_document_chars,
+        },
+        "parser": PARSER,
+    }
+
+
+def changed_parts(then: Mapping[str, Any], today: Mapping[str, Any]) -> list[str]:
+    return [f"{words} changed." for name, words in PART_NAMES.items() if then[name] != today[name]]
+
+
+def fingerprint_changes(fingerprint: Fingerprint) -> list[str]:
+    """Says what differs today from the fingerprint, a sentence each. It makes no call."""
+    project = Project.objects.get(judges=fingerprint.judge_id)
+    today = known_parts(get_judge(project, fingerprint.judge.name), project, project.rubric)
+    return changed_parts(fingerprint.parts, today)
+
+
+class PairQuestion(NamedTuple):
+    """A question for the judge, with its cache key and the pair that it is about."""
+
+    question: Question
+    key: str
+    # None for an altered document, which is no stored pair.
+    pair: int | None = None
+    revision: int = 0
+
+
+def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[PairQuestion]:
+    """Builds the question for each pair, in the order given."""
+    chosen = [{"name": name, "kind": "text"} for name in parts["rendering"]["fields"]]
+    found = {}
+    for start in range(0, len(pair_ids), BATCH):
+        rows = _rows(judge, Pair.objects.filter(pk__in=pair_ids[start : start + BATCH]))
+        for pk, revision, body, query, description, narrative, recorded in rows:
+            fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
+            question = Question(query, fields, description, narrative, recorded)
+            found[pk] = PairQuestion(question, question.key, pk, revision)
+    return [found[pk] for pk in pair_ids if pk in found]
+
+
+def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
+    grades = RecordedGrade.objects.filter(
+        judge_id=judge.pk or 0,
+        query=OuterRef("query__key"),
+        document=OuterRef("document__key"),
+        revision=OuterRef("document__revision"),
+    )
+    recorded = (
+        Subquery(grades.values("grade")) if judge.backend.has_recorded_grades else Value(None, IntegerField())
+    )
+    columns = [
+        "document__revision",
+        "document__body",
+        "query__text",
+        "query__description",
+        "query__narrative",
+    ]
+    return list(pairs.values_list("pk", *columns, recorded))
+
+
+def question_for(judge: Judge, pair: Pair) -> Question:
+    parts = known_parts(judge, judge.project, judge.project.rubric)
+    return pair_questions(judge, parts, [pair.pk])[0].question
+
+
+def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, str]]:
+    """The exact messages that a model would get today. The judge may be a draft with unsaved edits."""
+    prompt = GradingPrompt(known_parts(judge, judge.project, judge.project.rubric))
+    return prompt.messages(pair if isinstance(pair, Question) else question_for(judge, pair))

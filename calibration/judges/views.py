@@ -1,0 +1,165 @@
+import os
+from collections.abc import Sequence
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from calibration.gate.selectors import calibration_effort, listed_judges
+from calibration.gate.status import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
+from calibration.judges.actions import (
+    MOST_PROMPT_CHARS,
+    Example,
+    create_judge,
+    remove_endpoint,
+    save_endpoint,
+)
+from calibration.judges.forms import LimitsForm
+from calibration.judges.models import Endpoint, Judge
+from calibration.judges.prompt import DEFAULT_PROMPT
+from calibration.judges.selectors import judge_or_404, versions_of
+from core.errors import BadInput
+from core.fields import max_length_of
+from core.forms import Form, failures_on
+from labelling.projects.access import ProjectRequest, UserRequest, lead_page
+from labelling.projects.models import Project
+from labelling.projects.selectors import all_projects
+from llm.spec import LONGEST_SPEC, OPENAI_URL
+
+
+class ModelForm(Form):
+    endpoint = forms.ModelChoiceField(Endpoint.objects.all(), to_field_name="name", empty_label=None)
+    model = forms.RegexField(
+        r"^[^,]+$",
+        max_length=max_length_of(Judge, "model"),
+        help_text="Its name at the endpoint. A dated snapshot keeps a freeze longest.",
+    )
+    prompt = forms.CharField(
+        widget=forms.Textarea({"rows": 6}),
+        initial=DEFAULT_PROMPT,
+        max_length=MOST_PROMPT_CHARS,
+        help_text="The rubric, the query and the document are added after it.",
+    )
+    options = forms.CharField(
+        required=False,
+        max_length=LONGEST_SPEC,
+        help_text="Optional, as name=value with commas between: temperature, top_p, seed, max_tokens, "
+        "reasoning_effort, max_document_chars, timeout, retries, and input_price and output_price "
+        "in US dollars for a million tokens.",
+    )
+
+    def spec(self) -> str:
+        return "openai={model},endpoint={endpoint},{options}".format(**self.cleaned_data)
+
+    def save(self, project: Project, name: str, examples: Sequence[Example] = ()) -> Judge:
+        prompt = self.cleaned_data["prompt"]
+        return create_judge(
+            project=project, name=name, spec=self.spec(), prompt=prompt, examples=examples, operator=False
+        )
+
+
+class NewModelForm(ModelForm):
+    name = forms.CharField(
+        max_length=max_length_of(Judge, "name"), widget=forms.TextInput({"autofocus": True})
+    )
+    field_order = ["name"]
+
+
+@lead_page
+def judge_new(request: ProjectRequest, project: Project) -> HttpResponse:
+    if "mock" in request.POST:
+        return _saved(
+            request, create_judge(project=project, name=_unused(project, "mock"), spec="mock", operator=False)
+        )
+    form = NewModelForm(request.POST or None)
+    if form.is_valid():
+        with failures_on(form):
+            return _saved(request, form.save(project, _unused(project, form.cleaned_data["name"])))
+    context = {"form": form, "has_endpoints": Endpoint.objects.exists()}
+    return render(request, "calibration/judges/new.html", context)
+
+
+def _unused(project: Project, name: str) -> str:
+    if versions_of(project, name).exists():
+        raise BadInput(f"There is a judge named {name} already.")
+    return name
+
+
+def _saved(request: ProjectRequest, judge: Judge) -> HttpResponse:
+    messages.success(request, f"Saved {judge}.")
+    return redirect("judge", judge.project.slug, judge.name)
+
+
+@lead_page
+def judge_list(request: ProjectRequest, project: Project) -> HttpResponse:
+    return render(request, "calibration/judges/list.html", {"rows": listed_judges(project)})
+
+
+@lead_page
+def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    newest = judge_or_404(project, judge)
+    freeze, calibration = valid_freeze(newest), latest_calibration(newest)
+    context = {
+        "judge": newest,
+        "has_prompt": newest.backend.has_prompt,
+        "freeze": freeze,
+        "outgrown": freeze and has_outgrown(freeze),
+        "why_not": "" if freeze else why_not_frozen(newest),
+        "calibration": calibration,
+        "limits": LimitsForm(),
+        "effort": None if calibration else calibration_effort(project),
+        "fingerprint": freeze.fingerprint if freeze else newest.fingerprints.filter(forgotten=False).last(),
+        "versions": versions_of(project, judge).defer("examples"),
+    }
+    return render(request, "calibration/judges/detail.html", context)
+
+
+class EndpointForm(Form):
+    name = forms.SlugField(max_length=max_length_of(Endpoint, "name"), help_text="What leads choose it by.")
+    base_url = forms.CharField(
+        label="Address",
+        max_length=max_length_of(Endpoint, "base_url"),
+        help_text=f"For example, {OPENAI_URL}",
+    )
+    api_key_env = forms.CharField(
+        label="Key variable",
+        required=False,
+        max_length=max_length_of(Endpoint, "api_key_env"),
+        help_text="An environment variable of the server and its workers, such as OPENAI_API_KEY. "
+        "Its name, not the key. Leave it empty if the endpoint needs none.",
+    )
+
+
+@login_required
+def endpoints(request: UserRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied("Only the operator may add endpoints.")
+    came_from = next((p for p in all_projects() if p.slug == request.GET.get("project")), None)
+    if "remove" in request.POST:
+        remove_endpoint(name=request.POST["remove"])
+        return redirect(request.get_full_path())
+    form = EndpointForm(request.POST or None)
+    if form.is_valid():
+        with failures_on(form):
+            messages.success(
+                request, f"Saved {save_endpoint(**form.cleaned_data)}. Leads can choose it for a judge."
+            )
+            return redirect("judge-new", came_from.slug) if came_from else redirect("endpoints")
+    listed = Endpoint.objects.annotate(users=Count("judges")).order_by("name")
+    rows = [(endpoint, bool(os.environ.get(endpoint.api_key_env))) for endpoint in listed]
+    return render(
+        request, "calibration/judges/endpoints.html", {"form": form, "rows": rows, "project": came_from}
+    )
+
+
+urlpatterns = [
+    path("projects/<slug:project>/judges/new/", judge_new, name="judge-new"),
+    path("projects/<slug:project>/judges/", judge_list, name="judges"),
+    path("projects/<slug:project>/judges/<str:judge>/", judge_detail, name="judge"),
+    path("endpoints/", endpoints, name="endpoints"),
+]

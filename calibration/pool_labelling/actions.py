@@ -1,0 +1,137 @@
+"""A frozen judge labels the pool, as a job that any number of workers can share."""
+
+from array import array
+from dataclasses import asdict
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django.db import transaction
+from django.urls import reverse
+
+from calibration.drift.monitor import DriftMonitor
+from calibration.drift.statistics import CLOSING_MARGIN
+from calibration.drift.unchecked_replies import require_not_suspended
+from calibration.gate.growth import check_growth
+from calibration.gate.models import Freeze
+from calibration.gate.status import require_freeze, valid_freeze
+from calibration.judges.asking import suspending_on_model_change
+from calibration.judges.budgets import SharedBudget
+from calibration.judges.models import Judge
+from calibration.pool_labelling.estimate import estimate_labelling
+from calibration.pool_labelling.models import Ledger
+from calibration.pool_labelling.selectors import (
+    failed_replies,
+    job_key,
+    labels_in_force,
+    pairs_to_label,
+    withheld_labels,
+)
+from calibration.pool_labelling.worker import LabellingWorker
+from core.errors import BadInput, Stopped
+from core.wording import counted
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.work import Work
+from llm.budget import Amount, Budget
+from llm.limits import MOST_CONCURRENCY
+
+CHUNK = 250
+
+
+def start_labelling(
+    *, judge: Judge, concurrency: int | None = None, background: bool = True, **limits: Any
+) -> Job:
+    """`limits` are those of `Budget`. The job takes every pooled pair that the freeze has no label for."""
+    concurrency = judge.backend.concurrency if concurrency is None else concurrency
+    if not 1 <= concurrency <= MOST_CONCURRENCY:
+        raise BadInput(f"The concurrency must be from 1 to {MOST_CONCURRENCY:,}.")
+    budget = Budget(**limits)
+    if freeze := valid_freeze(judge):
+        check_growth(freeze=freeze, budget=budget)
+    freeze = require_freeze(judge=judge)
+    judge.backend.require_price(budget)
+    _require_room_for_checks(freeze, budget)
+    ids = array("q", pairs_to_label(freeze).values_list("pk", flat=True).iterator(10_000))
+    with transaction.atomic():
+        job = start_job(
+            task=label_pool,
+            scope=judge.project.slug,
+            key=job_key(freeze),
+            title=f"Label the pool with {judge}",
+            arguments={
+                "freeze": freeze.pk,
+                "concurrency": concurrency,
+                "limits": {k: v for k, v in limits.items() if v is not None},
+            },
+            chunks=({"pairs": ids[start : start + CHUNK].tolist()} for start in range(0, len(ids), CHUNK)),
+            total=len(ids),
+            done_url=reverse("judge-label", args=[judge.project.slug, judge.name]),
+            background=background,
+        )
+        Ledger.objects.get_or_create(job=job, defaults=asdict(budget.committed))
+    return job
+
+
+def _require_room_for_checks(freeze: Freeze, budget: Budget) -> None:
+    if budget.limit == Budget().limit or not (whole := estimate_labelling(freeze.fingerprint.judge)).calls:
+        return
+    calls = round(freeze.canaries["pairs"] * (1 + CLOSING_MARGIN)) + 2
+    least = Amount(whole.calls, whole.input_tokens + whole.output_tokens, whole.cost or 0) * (
+        calls / whole.calls
+    )
+    if needed := budget.lacks(least):
+        raise Stopped(
+            f"The budget is too small, so nothing was asked. "
+            f"The checks at a job's start and end alone need about {needed}."
+        )
+
+
+def label_pool(work: Work) -> dict[str, Any]:
+
+    freeze = Freeze.objects.select_related("fingerprint__judge__endpoint").get(pk=work.arguments["freeze"])
+    judge = freeze.fingerprint.judge
+    require_not_suspended(freeze)
+    require_freeze(judge=judge)
+    if not work.job.total and not withheld_labels(freeze).exists():
+        return _result(freeze)
+    ledger, concurrency = Ledger.objects.get(job=work.job), work.arguments["concurrency"]
+    budget, monitor = (
+        SharedBudget(ledger.pk, **work.arguments["limits"]),
+        DriftMonitor(freeze, ledger, concurrency),
+    )
+    grader = judge.backend.grader(freeze.fingerprint.parts, budget, concurrency)
+
+    async def label() -> bool:
+        async with grader as grade:
+            return await LabellingWorker(work, monitor, budget, grade, concurrency).run()
+
+    try:
+        with suspending_on_model_change(freeze.fingerprint):
+            # This thread does the loop's database work, through `sync_to_async`.
+            is_last = async_to_sync(label)()
+    except Stopped as stop:
+        raise Stopped(
+            f"{stop} {_result(freeze)['summary']} Label the pool again to go on from here."
+        ) from None
+    finally:
+        budget.give_back()
+    if not is_last:
+        return {}
+    work.report(done=work.job.total, step="")
+    result = _result(freeze)
+    if failed := failed_replies(freeze).count():
+        raise Stopped(
+            f"{result['summary']} {failed:,} failed. "
+            "The judge's page and `qrelgate failed-pairs` give the causes. Label the pool again to retry."
+        )
+    return result
+
+
+def _result(freeze: Freeze) -> dict[str, Any]:
+    withheld = withheld_labels(freeze).current().count()
+    labelled, pool = labels_in_force(freeze) - withheld, freeze.project.pool_size
+    name = freeze.fingerprint.judge.name
+    summary = f"{name} has labelled {labelled:,} of the pool's {pool:,} pairs, under {freeze}."
+    if withheld:
+        summary += f" Another {counted(withheld, 'label is', 'labels are')} withheld until a check passes."
+    return {"summary": summary, "freeze": freeze.pk, "labelled": labelled, "pool": pool}

@@ -1,0 +1,88 @@
+"""What labelling the pool would take. It makes no call."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from calibration.drift.statistics import CANARIES, checks_for
+from calibration.drift.unchecked_replies import ASKED_AGAIN
+from calibration.gate.status import valid_freeze
+from calibration.judges.models import Judge, Reply
+from calibration.judges.prompt import GradingPrompt
+from calibration.judges.selectors import known_parts, pair_questions
+from calibration.pool_labelling.selectors import labels_in_force, withheld_labels
+from labelling.pool.models import DRAWS
+from llm.estimate import UsageEstimate, guess_tokens
+
+LOOKED_AT = 200
+# For a judge that has not replied yet.
+ASSUMED_OUTPUT_TOKENS = 50
+ASSUMED_SECONDS = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabellingEstimate(UsageEstimate):
+    pairs: int
+    # How many of `calls` are checks.
+    check_calls: int
+    concurrency: int
+    # From this judge's own replies, and not from the length of the text.
+    measured: bool
+
+    def figures(self) -> dict[str, str]:
+        return {"Pairs to label": f"{self.pairs:,}", **super().figures()}
+
+    def basis(self) -> str:
+        source = "come from this judge's own replies" if self.measured else "are a guess until it has replied"
+        return (
+            f"{self.cached:,} of the pairs have a cached reply, "
+            f"and {self.check_calls:,} of the calls are checks. "
+            f"Tokens and time {source}, at {self.concurrency} calls at once."
+        )
+
+
+def estimate_labelling(judge: Judge, concurrency: int | None = None) -> LabellingEstimate:
+    judge.project.refresh_from_db()
+    concurrency = concurrency or judge.backend.concurrency
+    freeze, model = valid_freeze(judge), judge.backend.chat_model
+    pairs = max(judge.project.pool_size - (labels_in_force(freeze) if freeze else 0), 0)
+    live = judge.fingerprints.filter(forgotten=False, rubric=judge.project.rubric).order_by("pk")
+    replies = Reply.objects.filter(fingerprint=freeze.fingerprint_id if freeze else live.last())
+    unchecked = replies.filter(watch__isnull=False, pair__pooled_in__isnull=False)
+    cached = min(pairs, unchecked.filter(labels=None).values("pair").distinct().count())
+    canaries = freeze.canaries["pairs"] if freeze else CANARIES
+    check_calls = checks_for(pairs) * canaries + unchecked.values("watch").distinct().count() * ASKED_AGAIN
+    if not pairs and not (freeze and withheld_labels(freeze).exists()):
+        check_calls = 0
+    calls = pairs - cached + check_calls
+
+    seen = list(
+        replies.exclude(grade=None).values_list("input_tokens", "output_tokens", "seconds")[:LOOKED_AT]
+    )
+    sent, written, seconds = (
+        map(fmean, zip(*seen, strict=True)) if seen else (0, 0, ASSUMED_SECONDS if model else 0)
+    )
+    measured = bool(sent if model else seen)
+    if model and not sent:
+        sent, written = _usual_prompt_tokens(judge), ASSUMED_OUTPUT_TOKENS
+    cost = 0 if model is None else model.price and calls * model.price(round(sent), 0, round(written))
+    return LabellingEstimate(
+        pairs=pairs,
+        cached=cached,
+        calls=calls,
+        check_calls=check_calls,
+        input_tokens=round(calls * sent),
+        output_tokens=round(calls * written),
+        cost=cost,
+        seconds=calls * seconds / concurrency,
+        concurrency=concurrency,
+        measured=measured,
+    )
+
+
+def _usual_prompt_tokens(judge: Judge) -> float:
+    pool = judge.project.pairs.pooled()
+    parts = known_parts(judge, judge.project, judge.project.rubric)
+    spread = pool.filter(draw__lt=DRAWS // max(judge.project.pool_size // LOOKED_AT, 1))
+    items = pair_questions(judge, parts, list(spread.values_list("pk", flat=True)[:LOOKED_AT]))
+    prompt = GradingPrompt(parts)
+    return fmean([guess_tokens(prompt.messages(item.question)) for item in items] or [0])

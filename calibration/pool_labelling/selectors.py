@@ -1,0 +1,64 @@
+"""Reads how far a frozen judge has come through the pool."""
+
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+
+from calibration.gate.models import Freeze
+from calibration.gate.rules import LOOKS
+from calibration.judges.models import Judge, Reply
+from calibration.pool_labelling.models import JudgeLabel, JudgeLabelQuerySet
+from labelling.pool.models import DRAWS, Pair, Part
+
+# About this many pairs at the head of the random order could yet be drawn, into this sample or the next.
+KEPT_FOR_SAMPLES = 2 * LOOKS[-1]
+
+
+def pairs_to_label(freeze: Freeze) -> QuerySet[Pair]:
+    """By best rank, and at random within a rank, so that stopping early favours no run and no query."""
+    pool = Pair.objects.pooled().filter(project=freeze.project_id)
+    # Naming the few stale labels spares a visit to every document.
+    labels = JudgeLabel.objects.filter(freeze=freeze)
+    wanted = ~Exists(labels.filter(pair=OuterRef("pk"))) | Q(pk__in=labels.stale().values("pair"))
+    return pool.filter(wanted).order_by("rank", "draw")
+
+
+def failed_replies(freeze: Freeze | None) -> QuerySet[Reply]:
+    """The last failure of each pair in the pool that the judge was asked about and has not labelled."""
+    if freeze is None:
+        return Reply.objects.none()
+    failures = Reply.objects.filter(fingerprint=freeze.fingerprint_id, grade=None, pair__isnull=False)
+    last = failures.values("pair").annotate(last=Max("pk")).values("last")
+    mended = JudgeLabel.objects.filter(
+        freeze=freeze, pair=OuterRef("pair"), revision=OuterRef("pair__document__revision")
+    )
+    unmended = Reply.objects.filter(~Exists(mended), pk__in=last, pair__pooled_in__isnull=False)
+    return (
+        unmended.select_related("pair__query", "pair__document").defer("pair__document__body").order_by("pk")
+    )
+
+
+def withheld_labels(freeze: Freeze) -> JudgeLabelQuerySet:
+    return JudgeLabel.objects.filter(freeze=freeze, released=False)
+
+
+def labels_in_force(freeze: Freeze) -> int:
+    """Released or withheld."""
+    labels = JudgeLabel.objects.filter(freeze=freeze)
+    return labels.count() - labels.stale().count()
+
+
+def job_key(freeze: Freeze) -> str:
+    return f"label {freeze.pk}"
+
+
+def readable_labels(judge: Judge, grade: int | None = None) -> JudgeLabelQuerySet:
+    """What the judge's newest freeze has put in the qrels, on pairs that no judge will be tried on."""
+    freezes = Freeze.objects.filter(project=judge.project_id, fingerprint__judge__name=judge.name)
+    out_of_reach = DRAWS * KEPT_FOR_SAMPLES // max(judge.project.pool_size, KEPT_FOR_SAMPLES)
+    labels = JudgeLabel.objects.counting().filter(
+        Q(pair__part__in=[Part.PRACTICE, Part.UNSEALED])
+        | Q(pair__part=Part.OPEN, pair__draw__gte=out_of_reach),
+        freeze=freezes.order_by("pk").last(),
+    )
+    if grade is not None:
+        labels = labels.filter(grade=grade)
+    return labels.select_related("pair__query", "pair__document", "reply").order_by("pair_id")

@@ -1,0 +1,88 @@
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from calibration.gate.status import require_freeze, valid_freeze
+from calibration.judges.forms import BudgetForm
+from calibration.judges.selectors import judge_or_404
+from calibration.pool_labelling.actions import start_labelling
+from calibration.pool_labelling.estimate import estimate_labelling
+from calibration.pool_labelling.selectors import failed_replies, job_key, readable_labels, withheld_labels
+from core.errors import Refused
+from core.forms import Form, failures_on
+from jobs.models import ACTIVE, Job
+from labelling.corpus.display import shown_fields
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+from labelling.rubrics.text import HIGHEST_GRADE
+
+PAGE_SIZE = 50
+
+
+@lead_page
+def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    newest = judge_or_404(project, judge)
+    posted = request.method == "POST"
+    form = BudgetForm(request.POST if posted else None, initial={"concurrency": newest.backend.concurrency})
+    if form.is_valid():
+        with failures_on(form):
+            return redirect("job", project.slug, start_labelling(judge=newest, **form.cleaned_data).pk)
+    try:
+        freeze = require_freeze(judge=newest)
+    except Refused as refusal:
+        context = {"judge": newest, "refusal": refusal}
+        return render(
+            request, "calibration/pool_labelling/label.html", context, status=409 if posted else 200
+        )
+    context = {
+        "judge": newest,
+        "form": form,
+        "freeze": freeze,
+        "estimate": estimate_labelling(newest),
+        "failed": failed_replies(freeze).count(),
+        "withheld": withheld_labels(freeze).count(),
+        "job": Job.objects.filter(scope=project.slug, key=job_key(freeze), state__in=ACTIVE).first(),
+    }
+    return render(request, "calibration/pool_labelling/label.html", context)
+
+
+@lead_page
+def failed_pairs(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    newest = judge_or_404(project, judge)
+    freeze = valid_freeze(newest)
+    page = Paginator(failed_replies(freeze), 100).get_page(request.GET.get("page"))
+    return render(request, "calibration/pool_labelling/failed.html", {"judge": newest, "page": page})
+
+
+class PlaceForm(Form):
+    grade = forms.IntegerField(min_value=0, max_value=HIGHEST_GRADE, required=False)
+    after = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+
+
+@lead_page
+def judge_labels(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    newest, form = judge_or_404(project, judge), PlaceForm(request.GET)
+    place = form.cleaned_data if form.is_valid() else {}
+    labels = list(
+        readable_labels(newest, place.get("grade")).filter(pair__gt=place.get("after") or 0)[: PAGE_SIZE + 1]
+    )
+    context = {
+        "judge": newest,
+        "grade": place.get("grade"),
+        "grade_names": project.rubric.grade_names,
+        "rows": [
+            (label, shown_fields(project.shown_fields, label.pair.document.fields))
+            for label in labels[:PAGE_SIZE]
+        ],
+        "after": labels[-2].pair_id if len(labels) > PAGE_SIZE else None,
+    }
+    return render(request, "calibration/pool_labelling/labels.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/judges/<str:judge>/label/", judge_label, name="judge-label"),
+    path("projects/<slug:project>/judges/<str:judge>/failed/", failed_pairs, name="judge-failed"),
+    path("projects/<slug:project>/judges/<str:judge>/labels/", judge_labels, name="judge-labels"),
+]

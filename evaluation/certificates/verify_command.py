@@ -1,0 +1,37 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from core.cli.output import json_option, print_json
+from core.cli.paths import INPUT
+from core.storable import printable
+from core.text_files import Source
+from evaluation.certificates.format import read_certificate
+from evaluation.certificates.verification import verify_certificate, verify_export
+
+
+@click.command()
+@click.argument("path", metavar="CERTIFICATE", type=INPUT)
+@click.argument("qrels", required=False, type=INPUT)
+@json_option
+def verify(path: Path, qrels: Path | None, as_json: bool) -> None:
+    """Recompute a certificate's verdict from its JSON alone.
+
+    With QRELS, also say whether that file was exported with it. Exits with 1 if anything doesn't hold.
+    """
+    found = read_certificate(path)
+    claims = verify_certificate(found)
+    if qrels:
+        claims.append(verify_export(found, name=qrels.name, digest=Source(qrels).digest()))
+    verified = all(claim.holds for claim in claims)
+    if as_json:
+        print_json({"verified": verified, "claims": [asdict(claim) for claim in claims]})
+    else:
+        # The certificate may come from anyone, and its text must not pass for a line of the result.
+        subject = f"freeze {found.freeze} of {found.judge}, in {found.project}"
+        lines = [f"{'ok    ' if claim.holds else 'FAILED'} {claim.sentence}" for claim in claims]
+        for line in [*lines, "", f"{'Verified' if verified else 'Not verified'}: {subject}."]:
+            click.echo(printable(line))
+    if not verified:
+        raise click.exceptions.Exit(1)

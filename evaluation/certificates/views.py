@@ -1,0 +1,43 @@
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from core.forms import Form
+from evaluation.certificates.selectors import (
+    certificate_context,
+    certificate_download,
+    certificate_of,
+    verify_upload,
+)
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+
+
+class VerifyForm(Form):
+    file = forms.FileField(label="A qrels file", required=False)
+
+
+@lead_page
+def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpResponse:
+    found = certificate_of(get_object_or_404(project.freezes, pk=freeze))
+    form = VerifyForm(request.POST, request.FILES) if request.method == "POST" else VerifyForm()
+    context = {**certificate_context(found), "form": form}
+    if form.is_valid():
+        context |= verify_upload(found, form.cleaned_data["file"])
+    return render(request, "evaluation/certificates/certificate.html", context)
+
+
+@lead_page
+def download(request: ProjectRequest, project: Project, freeze: int, format: str) -> HttpResponse:
+    return certificate_download(project, freeze, format)
+
+
+_ROOT = "projects/<slug:project>/calibrations/certificates/<int:freeze>"
+
+
+urlpatterns = [
+    path(f"{_ROOT}/", certificate, name="certificate"),
+    path(f"{_ROOT}.html", download, {"format": "html"}, name="certificate-html"),
+    path(f"{_ROOT}.json", download, {"format": "json"}, name="certificate-json"),
+]

@@ -1,0 +1,209 @@
+"""Evaluates a project's runs and queues their holes. A large project is scored as a job."""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import polars as pl
+from django.db import transaction
+
+from core.errors import Refused
+from core.wording import counted
+from evaluation.comparisons.models import Evaluation, pack
+from evaluation.comparisons.selectors import (
+    failed_queries,
+    is_large,
+    named_runs,
+    project_labels,
+    project_results,
+    showable,
+    with_one_yardstick,
+)
+from evaluation.reports.regressions import add_texts
+from evaluation.scoring.collection import Collection
+from evaluation.scoring.options import Options
+from evaluation.scoring.report import build_report
+from evaluation.scoring.verdict import Report
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.tasks import find_task, task_name
+from jobs.work import Work
+from labelling.pool.actions import with_pairs
+from labelling.projects.models import Project
+from labelling.queue.actions import request_labels
+from labelling.queue.models import Reason
+
+
+def evaluate_project(
+    *,
+    project: Project,
+    systems: Sequence[str] = (),
+    options: Options | Mapping[str, Any] | None = None,
+    source: str = "all",
+    on_step: Callable[[str], object] = lambda step: None,
+) -> Evaluation:
+    """`systems` names runs, the baseline first; none is all. `options` may be JSON, as a job keeps them."""
+    options = options if isinstance(options, Options) else Options.of(options or {})
+    if options.relevant_from is None:
+        options = replace(options, relevant_from=project.rubric.relevant_from)
+    runs = named_runs(project, systems)
+    on_step("Reading the labels")
+    labels = project_labels(project, runs, source)
+    on_step("Reading the runs")
+    results = project_results(runs, labels, options.scored)
+    labels = with_one_yardstick(project, labels, results.values(), options.primary.depth)
+    collection = Collection(labels, results)
+    if collection.is_empty:
+        raise Refused(
+            "None of these runs has results for a labelled query. Label some of their results first."
+        )
+    on_step("Scoring the runs and testing their differences")
+    tags = dict(project.queries.values_list("key", "tags"))
+    report = build_report(collection, options, tags, failed_queries(runs))
+    add_texts(
+        report,
+        queries=lambda keys: dict(project.queries.filter(key__in=keys).values_list("key", "text")),
+        documents=lambda keys: {found.key: found.fields for found in project.documents.filter(key__in=keys)},
+        chosen=project.shown_fields,
+    )
+    on_step("Saving the report")
+    evaluation = Evaluation(
+        project=project,
+        systems=list(results),
+        metric=report["metric"],
+        source=source,
+        verdict=report["verdict"]["sentence"],
+        tone=report["verdict"]["tone"],
+        packed_summary=pack(_summary(report)),
+        packed_report=pack(report),
+        labels=_parquet(labels),
+        results=_parquet(pl.concat(run.with_columns(system=pl.lit(name)) for name, run in results.items())),
+        holes=_parquet(collection.holes(options.primary.depth)),
+    )
+    with transaction.atomic():
+        evaluation.save()
+        evaluation.freezes.set(labels["freeze"].drop_nulls().unique().to_list())
+    return evaluation
+
+
+def reproduce(*, evaluation: Evaluation) -> str:
+    """Scores the saved labels and results anew. A refusal names each figure that comes out otherwise."""
+    saved, results = evaluation.full_report(), stored_frame(evaluation.results)
+    runs = {name: results.filter(system=name).drop("system") for name in evaluation.systems}
+    again = build_report(Collection(stored_frame(evaluation.labels), runs), Options.of(saved["options"]))
+    before, after = _figures(saved), _figures(again)
+    if differing := [name for name, value in before.items() if abs(after[name] - value) > 1e-9]:
+        raise Refused(f"Scored anew, these figures differ: {', '.join(differing)}.")
+    return "Scored anew from its saved labels and results, every figure is the same."
+
+
+def stored_frame(parquet: bytes | memoryview) -> pl.DataFrame:
+    return pl.read_parquet(bytes(parquet))
+
+
+def _parquet(frame: pl.DataFrame) -> bytes:
+    file = io.BytesIO()
+    frame.write_parquet(file)
+    return file.getvalue()
+
+
+def _summary(report: Report) -> Report:
+    def brief(part: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in part.items() if key != "per_query"}
+
+    systems = {name: brief(system) for name, system in report["systems"].items()}
+    return {**report, "systems": systems, "comparisons": [brief(found) for found in report["comparisons"]]}
+
+
+def _figures(report: Report) -> dict[str, float]:
+    figures = {
+        f"{metric} of {name}": mean
+        for name, system in report["systems"].items()
+        for metric, mean in system["mean"].items()
+    }
+    return figures | {
+        "p of {b} against {a} on {metric}".format(**c): c["p_holm"] for c in report["comparisons"]
+    }
+
+
+@dataclass(frozen=True)
+class QueuedHoles:
+    queued: int
+    not_loaded: int
+    sentence: str
+
+
+def label_holes(*, evaluation: Evaluation) -> QueuedHoles:
+    holes = stored_frame(evaluation.holes)
+    queued = queue_pairs(project=evaluation.project, pairs=holes, reason=Reason.HOLE)
+    sentences = (
+        [f"Queued {counted(queued, 'hole')}. Evaluate again once people have labelled."] if queued else []
+    )
+    if not_loaded := holes.height - queued:
+        sentences.append(
+            f"{counted(not_loaded, 'hole')} can't be labelled until the query and document are loaded."
+        )
+    return QueuedHoles(queued, not_loaded, " ".join(sentences) or "This evaluation has no holes.")
+
+
+def queue_pairs(*, project: Project, pairs: pl.DataFrame, reason: Reason) -> int:
+    """Asks for one label on each `query, document` that can be shown, in the pool or not, and counts them."""
+    shown = showable(project, pairs)
+    if shown.height:
+        ids = with_pairs(project, shown)["pair_id"].to_list()
+        request_labels(project=project, pair_ids=ids, overlap=1, reason=reason)
+    return shown.height
+
+
+class Saved(Protocol):
+    @property
+    def pk(self) -> Any: ...
+
+    def get_absolute_url(self) -> str: ...
+
+
+Result = TypeVar("Result", bound=Saved)
+
+
+def do_or_start(
+    action: Callable[..., Result], *, project: Project, title: str, resamples: int = 0, **arguments: Any
+) -> Result | Job:
+    """`arguments` are JSON. A job also gives the action `on_step`, and its result holds the saved `id`."""
+    if not is_large(project, resamples):
+        return action(project=project, **arguments)
+    return start_job(
+        task=do_action,
+        scope=project.slug,
+        title=title,
+        arguments={"action": task_name(action), "given": arguments},
+        runs_to_end=True,
+    )
+
+
+def do_action(work: Work) -> dict[str, Any]:
+    project = Project.objects.get(slug=work.job.scope)
+    action = find_task(work.arguments["action"])
+    saved = action(project=project, on_step=lambda step: work.report(step=step), **work.arguments["given"])
+    Job.objects.filter(pk=work.job.pk).update(done_url=saved.get_absolute_url())
+    return {"id": saved.pk, "summary": "The result is ready."}
+
+
+def reproduce_or_start(*, evaluation: Evaluation) -> str | Job:
+
+    if not is_large(evaluation.project):
+        return reproduce(evaluation=evaluation)
+    return start_job(
+        task=do_reproduce,
+        scope=evaluation.project.slug,
+        title=f"Reproduce evaluation {evaluation.pk}",
+        arguments={"evaluation": evaluation.pk},
+        key=f"reproduce {evaluation.pk}",
+        done_url=evaluation.get_absolute_url(),
+        runs_to_end=True,
+    )
+
+
+def do_reproduce(work: Work) -> dict[str, Any]:
+
+    return {"summary": reproduce(evaluation=Evaluation.objects.get(pk=work.arguments["evaluation"]))}

@@ -1,0 +1,177 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.http import AnyAccept, NewestFirst
+from evaluation.comparisons.actions import do_or_start, evaluate_project, label_holes, reproduce_or_start
+from evaluation.comparisons.downloads import DOWNLOADS, evaluation_download
+from evaluation.comparisons.models import Evaluation
+from evaluation.exports.formats import SOURCES
+from evaluation.scoring.metrics import DEEPEST
+from evaluation.scoring.options import (
+    FEWEST_RESAMPLES,
+    GAINS,
+    MOST_LISTED,
+    MOST_RELEVANT_FROM,
+    MOST_RESAMPLES,
+    TESTS,
+    Options,
+)
+from jobs.api import JobSerializer
+from jobs.models import Job
+from labelling.projects.access import LeadView
+
+
+def created_or_started(result: Any, serialize: Callable[[Any], Any]) -> Response:
+    if isinstance(result, Job):
+        return Response(JobSerializer(result).data, status=202)
+    return Response(serialize(result), status=201)
+
+
+def names(**options: Any) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False), max_length=MOST_LISTED, **options
+    )
+
+
+class EvaluationOptionsSerializer(serializers.Serializer[Any]):
+    metrics = names(required=False, help_text="Such as nDCG@10. The first decides the verdict.")
+    all_metrics = serializers.BooleanField(required=False)
+    cutoffs = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=DEEPEST), max_length=MOST_LISTED, required=False
+    )
+    gain = serializers.ChoiceField(GAINS, required=False)
+    relevant_from = serializers.IntegerField(min_value=0, max_value=MOST_RELEVANT_FROM, required=False)
+    test = serializers.ChoiceField(list(TESTS), required=False)
+    resamples = serializers.IntegerField(min_value=FEWEST_RESAMPLES, max_value=MOST_RESAMPLES, required=False)
+    alpha = serializers.FloatField(required=False)
+    every_two = serializers.BooleanField(required=False)
+    detect = serializers.ListField(child=serializers.FloatField(), max_length=MOST_LISTED, required=False)
+    minimum = serializers.DictField(child=serializers.FloatField(), required=False)
+    max_drop = serializers.DictField(child=serializers.FloatField(), required=False)
+    significant_only = serializers.BooleanField(required=False)
+
+
+class NewEvaluationSerializer(serializers.Serializer[Any]):
+    systems = names(default=list, help_text="Runs by name, the baseline first. None is all.")
+    options = EvaluationOptionsSerializer(required=False)
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return {**super().get_fields(), "source": serializers.ChoiceField(list(SOURCES), default="all")}
+
+
+class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
+    class Meta:
+        model = Evaluation
+        fields = ["id", "systems", "metric", "source", "verdict", "created_at"]
+
+
+class EvaluationDetailSerializer(EvaluationSerializer):
+    summary = serializers.DictField(read_only=True, help_text="report.json, less the figures for each query.")
+
+    class Meta(EvaluationSerializer.Meta):
+        fields = [*EvaluationSerializer.Meta.fields, "summary"]
+
+
+class QueuedHolesSerializer(serializers.Serializer[Any]):
+    queued = serializers.IntegerField()
+    not_loaded = serializers.IntegerField()
+    sentence = serializers.CharField()
+
+
+class ReproducedSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField()
+
+
+class ProjectEvaluations(LeadView):
+    serializer_class = EvaluationSerializer
+    pagination_class = NewestFirst
+    queryset = Evaluation.objects.none()
+
+    def get_queryset(self) -> QuerySet[Evaluation]:
+        return self.project.evaluations.all()
+
+
+@extend_schema_view(get=extend_schema(summary="List the saved evaluations, newest first"))
+class EvaluationsView(ProjectEvaluations, generics.ListAPIView[Evaluation]):
+    @extend_schema(
+        summary="Evaluate runs against a baseline; in a large project, as a job",
+        request=NewEvaluationSerializer,
+        responses={201: EvaluationDetailSerializer, 202: JobSerializer},
+    )
+    def post(self, request: Request, project: str) -> Response:
+
+        given = self.valid(NewEvaluationSerializer)
+        # Options check themselves, and a bad one is refused here rather than in a job.
+        resamples = Options.of(given.get("options", {})).resamples
+        result = do_or_start(
+            evaluate_project, project=self.project, title="Evaluate", resamples=resamples, **given
+        )
+        return created_or_started(result, lambda saved: EvaluationDetailSerializer(saved).data)
+
+
+@extend_schema(summary="Read a saved evaluation")
+class EvaluationView(ProjectEvaluations, generics.RetrieveAPIView[Evaluation]):
+    serializer_class = EvaluationDetailSerializer
+
+
+class HolesView(ProjectEvaluations):
+    @extend_schema(
+        summary="Queue an evaluation's holes for people", request=None, responses=QueuedHolesSerializer
+    )
+    def post(self, request: Request, project: str, pk: int) -> Response:
+
+        return Response(QueuedHolesSerializer(label_holes(evaluation=self.get_object())).data)
+
+
+class ReproduceView(ProjectEvaluations):
+    @extend_schema(
+        summary="Score an evaluation's saved labels anew; in a large project, as a job",
+        description="If a figure differs, the answer is 409 or the job fails, naming the figure.",
+        request=None,
+        responses={200: ReproducedSerializer, 202: JobSerializer},
+    )
+    def post(self, request: Request, project: str, pk: int) -> Response:
+        result = reproduce_or_start(evaluation=self.get_object())
+        if isinstance(result, Job):
+            return Response(JobSerializer(result).data, status=202)
+        return Response({"summary": result})
+
+
+def file_view(kind: str) -> type[ProjectEvaluations]:
+    name, media_type = DOWNLOADS[kind]
+
+    class FileView(ProjectEvaluations):
+        content_negotiation_class = AnyAccept
+
+        @extend_schema(
+            summary=f"Download an evaluation's {name}",
+            responses={(200, media_type): OpenApiTypes.OBJECT if kind == "json" else OpenApiTypes.STR},
+        )
+        def get(self, request: Request, project: str, pk: int) -> HttpResponse:
+            return evaluation_download(self.get_object(), kind)
+
+    return FileView
+
+
+ONE = "projects/<slug:project>/evaluations/<int:pk>/"
+
+
+urlpatterns = [
+    path("projects/<slug:project>/evaluations/", EvaluationsView.as_view(), name="api-evaluations"),
+    path(ONE, EvaluationView.as_view(), name="api-evaluation"),
+    path(f"{ONE}reproduce/", ReproduceView.as_view(), name="api-reproduce"),
+    path(f"{ONE}holes/", HolesView.as_view(), name="api-label-holes"),
+    *(
+        path(f"{ONE}{name}", file_view(kind).as_view(), name=f"api-evaluation-{kind}")
+        for kind, (name, _) in DOWNLOADS.items()
+    ),
+]

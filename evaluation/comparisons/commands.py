@@ -1,0 +1,93 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import FILE
+from core.cli.progress_bar import progress_bar
+from core.cli.whole_file import write_whole
+from evaluation.comparisons.actions import evaluate_project, label_holes, reproduce
+from evaluation.comparisons.downloads import evaluation_file
+from evaluation.comparisons.selectors import get_evaluation
+from evaluation.pairwise.actions import save_side_by_side
+from evaluation.pairwise.command_options import Pairwise, carry_out
+from evaluation.pairwise.selectors import with_pairwise
+from evaluation.reports.terminal import shows_report
+from evaluation.scoring.options import Options
+from labelling.projects.selectors import get_project
+
+
+def report_on_project(
+    slug: str,
+    systems: tuple[str, ...],
+    options: Options,
+    source: str,
+    pairwise: Pairwise | None,
+    limits: dict[str, Any],
+) -> dict[str, Any]:
+    project = get_project(slug)
+    plan = pairwise.in_project(project, systems) if pairwise else None
+    with progress_bar() as show:
+        evaluation = evaluate_project(
+            project=project,
+            systems=systems,
+            options=options,
+            source=source,
+            on_step=lambda step: show(step, 0, 0),
+        )
+    click.echo(f"Saved as evaluation {evaluation.pk}.", err=True)
+    if evaluation.summary["holes"]["pairs"]:
+        click.echo(f"To have people label its holes: qrelgate label-holes {slug} {evaluation.pk}", err=True)
+    if plan:
+        save_side_by_side(project=project, plan=plan, pairwise=carry_out(plan, limits), evaluation=evaluation)
+    return with_pairwise(evaluation.full_report(), evaluation)
+
+
+@click.command()
+@click.argument("project")
+@json_option
+def evaluations(project: str, as_json: bool) -> None:
+    """List a project's saved evaluations."""
+    saved = list(get_project(project).evaluations.values("id", "created_at", "systems", "metric", "verdict"))
+    if as_json:
+        print_json({"evaluations": saved})
+    elif saved:
+        rows = [(found["id"], f"{found['created_at']:%Y-%m-%d %H:%M}", found["verdict"]) for found in saved]
+        print_table(["Number", "Made", "Verdict"], rows)
+    else:
+        click.echo(f"There are none yet. Make one with: qrelgate evaluate --project {project}")
+
+
+@click.command()
+@click.argument("project")
+@click.argument("number", type=int)
+@click.option(
+    "--reproduce", "again", is_flag=True, help="Score its saved labels anew. Exit 1 if a figure differs."
+)
+@click.option(
+    "--labels",
+    type=FILE,
+    metavar="FILE",
+    help="Write the labels that it used, as JSON Lines.",
+)
+@shows_report
+def evaluation(project: str, number: int, again: bool, labels: Path | None) -> dict[str, Any]:
+    """Show a saved evaluation."""
+    opened = get_project(project)
+    saved = get_evaluation(opened, number)
+    if again:
+        click.echo(reproduce(evaluation=saved), err=True)
+    if labels:
+        write_whole(labels, [evaluation_file(saved, "labels")])
+    given = click.get_current_context().params
+    return with_pairwise(saved.full_report() if given["as_json"] or given["output"] else saved.summary, saved)
+
+
+@click.command("label-holes")
+@click.argument("project")
+@click.argument("number", type=int)
+def holes(project: str, number: int) -> None:
+    """Put the holes of a saved evaluation before people."""
+    opened = get_project(project)
+    click.echo(label_holes(evaluation=get_evaluation(opened, number)).sentence)

@@ -1,0 +1,31 @@
+"""A saved evaluation's files: its reports, and the labels that it used."""
+
+import polars as pl
+from django.conf import settings
+from django.http import HttpResponse
+
+from core.http import attachment_headers
+from evaluation.comparisons.models import Evaluation
+from evaluation.pairwise.selectors import with_pairwise
+from evaluation.reports.documents import FILES, render_file
+
+DOWNLOADS = {**FILES, "labels": ("labels.jsonl", "application/jsonl")}
+
+
+def evaluation_file(evaluation: Evaluation, kind: str) -> bytes:
+    if kind in FILES:
+        title = f"{evaluation.project}, {evaluation.created_at:%d %B %Y}"
+        report = with_pairwise(evaluation.full_report() if kind == "json" else evaluation.summary, evaluation)
+        return render_file(kind, report, assets=settings.ASSETS, title=title)
+
+    labels = pl.read_parquet(bytes(evaluation.labels))
+    return (
+        labels.rename({"query": "query_id", "document": "doc_id", "judge": "judge_grade"})
+        .write_ndjson()
+        .encode()
+    )
+
+
+def evaluation_download(saved: Evaluation, kind: str) -> HttpResponse:
+    name, media_type = DOWNLOADS[kind]
+    return HttpResponse(evaluation_file(saved, kind), media_type, headers=attachment_headers(name))

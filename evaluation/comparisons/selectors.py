@@ -1,0 +1,106 @@
+"""Reads saved evaluations, and a project's labels and runs in the form that scoring takes."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+from django.db.models import Sum
+
+from core.errors import BadInput, Refused
+from evaluation.comparisons.models import Evaluation
+from evaluation.qrels.selectors import freeze_qrels, project_qrels
+from evaluation.scoring.collection import KEY, mix, reach
+from evaluation.scoring.metrics import FIRST_PAGE, Metric
+from labelling.corpus.frames import run_frame, with_ids
+from labelling.corpus.models import Run
+from labelling.projects.models import Project
+
+# Up to these sizes an evaluation takes about a second, and a page waits for it.
+MOST_PAIRS_AT_ONCE = 20_000
+MOST_RESULTS_AT_ONCE = 300_000
+# With more resamples than this, a page waits only for that many times fewer results.
+RESAMPLES_AT_ONCE = 100_000
+
+
+def named_runs(project: Project, names: Sequence[str]) -> list[Run]:
+    """In the order given. With no names, all runs in the order that they were loaded."""
+    runs = {run.name: run for run in project.runs.all()}
+    if not runs:
+        raise Refused("There is no run to evaluate. Load at least one system's results first.")
+    for name in names:
+        if name not in runs:
+            raise BadInput(f"{project.slug} has no run named {name!r}. Its runs are {', '.join(runs)}.")
+    return [runs[name] for name in dict.fromkeys(names or runs)]
+
+
+def is_large(project: Project, resamples: int = 0) -> bool:
+    results = project.runs.aggregate(all=Sum("result_count"))["all"] or 0
+    results *= max(1, resamples / RESAMPLES_AT_ONCE)
+    return results > MOST_RESULTS_AT_ONCE or project.pairs.all()[MOST_PAIRS_AT_ONCE:].exists()
+
+
+def get_evaluation(project: Project, number: int) -> Evaluation:
+    evaluation = project.evaluations.filter(pk=number).first()
+    if evaluation is None:
+        raise BadInput(
+            f"{project.slug} has no evaluation {number}. `qrelgate evaluations {project.slug}` lists them."
+        )
+    return evaluation
+
+
+def run_names(project: Project) -> list[str]:
+    return list(project.runs.values_list("name", flat=True))
+
+
+def failed_queries(runs: Sequence[Run]) -> list[str]:
+    """An engine's failure on a query is not an empty result, so no system is scored on that query."""
+    return sorted({query for run in runs for query in run.source.get("failed", ())})
+
+
+def without_failed(labels: pl.DataFrame, runs: Sequence[Run]) -> pl.DataFrame:
+    return labels.filter(~pl.col("query").is_in(failed_queries(runs)))
+
+
+def project_labels(project: Project, runs: Sequence[Run], source: str = "all") -> pl.DataFrame:
+    """As a collection takes them, and with the `freeze` behind each of the judge's."""
+    none = pl.DataFrame(
+        schema={"query": pl.String, "document": pl.String, "grade": pl.Int64, "freeze": pl.Int64}
+    )
+    people, judge = (
+        project_qrels(project, source=rater) if source in ("all", rater) else none
+        for rater in ("people", "judge")
+    )
+    labels = mix(people, judge).join(judge.select(*KEY, "freeze"), on=KEY, how="left").sort(KEY)
+    labels = without_failed(labels, runs)
+    if labels.is_empty():
+        whose = {"all": "", "people": " from people", "judge": " from a frozen judge"}[source]
+        raise Refused(f"There are no labels{whose} to score with yet. Label some of the pool first.")
+    return labels
+
+
+def project_results(
+    runs: Sequence[Run], labels: pl.DataFrame, metrics: Sequence[Metric]
+) -> dict[str, pl.DataFrame]:
+    depth = max(FIRST_PAGE, *(metric.depth for metric in metrics)) if all(m.k for m in metrics) else None
+    return {run.name: reach(run_frame(run, depth=depth), labels, metrics) for run in runs}
+
+
+def with_one_yardstick(
+    project: Project, labels: pl.DataFrame, results: Iterable[pl.DataFrame], depth: int
+) -> pl.DataFrame:
+    """Judges differ in leniency too, so `judge` keeps one freeze: the one that knows most top results."""
+    freezes = labels["freeze"].drop_nulls().unique().sort(descending=True)
+    if len(freezes) < 2:
+        return labels
+    top = pl.concat(results).filter(pl.col("rank") <= depth).select(pl.col(KEY).cast(pl.String))
+    yardstick = max(
+        (freeze_qrels(project, freeze).select(*KEY, judge="grade") for freeze in freezes),
+        key=lambda grades: grades.join(top, on=KEY, how="semi").height,
+    )
+    return labels.drop("judge").join(yardstick, on=KEY, how="left", maintain_order="left")
+
+
+def showable(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Those of the pairs whose query and document are loaded, so that a person can label them."""
+    found = with_ids(pairs, project.queries.exclude(text=""), "query")
+    found = with_ids(found, project.documents.exclude(body=None), "document")
+    return found.drop_nulls(["query_id", "document_id"]).drop("query_id", "document_id")

@@ -1,0 +1,182 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from core.forms import Form, failures_on
+from evaluation.comparisons.actions import (
+    Saved,
+    do_or_start,
+    evaluate_project,
+    label_holes,
+    reproduce_or_start,
+)
+from evaluation.comparisons.downloads import DOWNLOADS, evaluation_download
+from evaluation.comparisons.selectors import run_names
+from evaluation.exports.formats import SOURCES
+from evaluation.pairwise.selectors import with_pairwise
+from evaluation.reports.documents import report_context
+from evaluation.reports.tables import detailed_systems
+from evaluation.scoring.metrics import DEEPEST
+from evaluation.scoring.options import GAINS, TESTS
+from jobs.models import Job
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+
+MEASURES = {
+    "nDCG": "nDCG: the best results come first",
+    "P": "Precision: results are relevant",
+    "R": "Recall: relevant documents are found",
+    "F1": "F1: precision and recall together",
+    "RR": "RR: the first relevant result is high",
+    "AP": "AP: all relevant results are high",
+    "Success": "Success: any result is relevant",
+    "DCG": "DCG: nDCG, not scaled to 1",
+    "Judged": "Judged: results have labels",
+}
+
+
+class RunChoice(forms.ChoiceField):
+    pass
+
+
+class RunChoices(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+
+class ScoringForm(Form):
+    """Offers the project's runs, and joins a measure and a k into `metric`."""
+
+    measure = forms.ChoiceField(label="Metric", choices=MEASURES)
+    k = forms.IntegerField(label="In the top", initial=10, min_value=1, max_value=DEEPEST)
+
+    def __init__(self, runs: list[str], *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for field in self.fields.values():
+            if isinstance(field, RunChoice | RunChoices):
+                field.choices = [(name, name) for name in runs]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        measure, k = given.pop("measure", ""), given.pop("k", None)
+        return {**given, "metric": f"{measure}@{k}"}
+
+
+class EvaluationForm(ScoringForm):
+    baseline = RunChoice()
+    systems = RunChoices(label="Systems to compare", required=False)
+    source = forms.ChoiceField(label="Labels", choices=SOURCES, required=False)
+    test = forms.ChoiceField(
+        choices={name: title[0].upper() + title[1:] for name, title in TESTS.items()}, required=False
+    )
+    gain = forms.ChoiceField(choices={gain: gain.capitalize() for gain in GAINS}, required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        options = {name: given[name] or None for name in ("test", "gain")}
+        return {
+            "systems": [given["baseline"], *given["systems"]],
+            "source": given["source"] or "all",
+            "options": {"metrics": [given["metric"]], "all_metrics": True, **options},
+        }
+
+
+def go_to(project: Project, result: Saved | Job) -> HttpResponse:
+    if isinstance(result, Job):
+        return redirect("job", project.slug, result.pk)
+    return redirect(result.get_absolute_url())
+
+
+def _evaluate(project: Project, arguments: dict[str, Any]) -> HttpResponse:
+
+    return go_to(project, do_or_start(evaluate_project, project=project, title="Evaluate", **arguments))
+
+
+@lead_page
+def evaluations(request: ProjectRequest, project: Project) -> HttpResponse:
+    runs = run_names(project)
+    form = EvaluationForm(runs, request.POST or None, initial={"systems": runs})
+    if form.is_valid():
+        with failures_on(form):
+            return _evaluate(project, form.arguments())
+    saved = Paginator(project.evaluations.all(), 20).get_page(request.GET.get("page"))
+    return render(
+        request, "evaluation/comparisons/evaluations.html", {"form": form, "runs": runs, "saved": saved}
+    )
+
+
+@lead_page
+def evaluation(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    saved = get_object_or_404(project.evaluations, pk=pk)
+    report = with_pairwise(saved.summary, saved, verdicts=False)
+    systems = detailed_systems(report)
+    system = request.GET.get("system", "")
+    system = system if system in systems else report["verdict"]["system"]
+    context = {
+        **report_context(report, [system]),
+        "evaluation": saved,
+        "system": system,
+        "systems": systems,
+        "caveats": [caveat["kind"] for caveat in report["verdict"]["caveats"]],
+    }
+    return render(request, "evaluation/comparisons/evaluation.html", context)
+
+
+@lead_page
+@require_POST
+def evaluate_again(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    saved = get_object_or_404(project.evaluations, pk=pk)
+    return _evaluate(
+        project, {"systems": saved.systems, "source": saved.source, "options": saved.summary["options"]}
+    )
+
+
+@lead_page
+@require_POST
+def reproduce(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    saved = get_object_or_404(project.evaluations, pk=pk)
+    result = reproduce_or_start(evaluation=saved)
+    if isinstance(result, Job):
+        return go_to(project, result)
+    messages.success(request, result)
+    return redirect(saved)
+
+
+@lead_page
+@require_POST
+def holes(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+
+    saved = get_object_or_404(project.evaluations, pk=pk)
+    result = label_holes(evaluation=saved)
+    messages.add_message(
+        request, messages.WARNING if result.not_loaded else messages.SUCCESS, result.sentence
+    )
+    return redirect(saved)
+
+
+@lead_page
+def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
+    return evaluation_download(get_object_or_404(project.evaluations, pk=pk), kind)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/evaluations/", evaluations, name="evaluations"),
+    path("projects/<slug:project>/evaluations/<int:pk>/", evaluation, name="evaluation"),
+    path("projects/<slug:project>/evaluations/<int:pk>/again/", evaluate_again, name="evaluate-again"),
+    path("projects/<slug:project>/evaluations/<int:pk>/reproduce/", reproduce, name="reproduce"),
+    path("projects/<slug:project>/evaluations/<int:pk>/holes/", holes, name="label-holes"),
+    *(
+        path(
+            f"projects/<slug:project>/evaluations/<int:pk>/{name}",
+            download,
+            {"kind": kind},
+            f"evaluation-{kind}",
+        )
+        for kind, (name, _) in DOWNLOADS.items()
+    ),
+]

@@ -1,0 +1,106 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+
+import polars as pl
+from django.conf import settings
+from django.http import StreamingHttpResponse
+from django.urls import reverse
+
+from calibration.gate.models import Freeze
+from core.errors import BadInput, Refused
+from core.http import attachment_headers
+from core.steps import OnStep, unwatched
+from core.wording import counted
+from evaluation.exports.formats import FORMATS, check_fit, known_by_text
+from evaluation.exports.models import Export
+from evaluation.exports.writers import WRITERS, About
+from evaluation.qrels.selectors import project_qrels
+from labelling.projects.models import Project
+
+NOTHING_TO_EXPORT = {
+    "all": "There are no labels to export yet.",
+    "people": "People have given no labels yet.",
+    "judge": "No frozen judge has labelled the pool yet.",
+}
+
+
+@dataclass(frozen=True)
+class ExportedFile:
+    name: str
+    media_type: str
+    # How many grades it holds, and where they come from.
+    summary: str
+    pieces: Iterator[bytes]
+
+
+def export_qrels(
+    *, project: Project, format: str, source: str = "all", index: str = "", on_step: OnStep = unwatched
+) -> ExportedFile:
+    """Whatever can be refused is refused here. The file is recorded once its last piece has been read."""
+
+    if format == "rank_eval" and not index:
+        raise BadInput("_rank_eval matches a rating by its index and id: name the index (--index).")
+    on_step("Gathering the grades", 0, 0)
+    qrels = project_qrels(project, source=source)
+    if qrels.is_empty():
+        raise Refused(NOTHING_TO_EXPORT[source])
+    counts = dict(qrels["freeze"].drop_nulls().value_counts().iter_rows())
+    freezes = project.freezes.filter(pk__in=counts).select_related("fingerprint__judge").order_by("pk")
+    judged = {freeze: counts[freeze.pk] for freeze in freezes}
+    certificates = {
+        freeze.pk: settings.PUBLIC_URL + reverse("certificate", args=[project.slug, freeze.pk])
+        for freeze in judged
+    }
+    qrels = _described(project, qrels, list(judged), certificates)
+    check_fit(qrels, format)
+    summary = _summary(qrels.height, judged, certificates)
+    if known_by_text(qrels, format) and (qrels["query"] != qrels["text"]).any():
+        summary += " It can't hold these query ids, so queries go by their text; jsonl keeps the ids."
+
+    def pieces() -> Iterator[bytes]:
+        digest = sha256()
+        for piece in WRITERS[format](qrels, About(project.slug, summary, index, on_step)):
+            digest.update(piece)
+            yield piece
+        file = {"digest": digest.hexdigest(), "format": format, "source": source, "grades": qrels.height}
+        # People may have labelled every pair, and a certificate should still know the file.
+        vouching = judged or dict.fromkeys(project.freezes.filter(suspended_at=None), 0)
+        rows = [Export(project=project, freeze=freeze, judged=n, **file) for freeze, n in vouching.items()]
+        Export.objects.bulk_create(rows or [Export(project=project, **file)], ignore_conflicts=True)
+
+    stem = project.slug if source == "all" else f"{project.slug}-{source}"
+    return ExportedFile(f"{stem}.{FORMATS[format].extension}", FORMATS[format].media_type, summary, pieces())
+
+
+def _described(
+    project: Project, qrels: "pl.DataFrame", freezes: list[Freeze], certificates: dict[int, str]
+) -> "pl.DataFrame":
+
+    def looked_up(column: str, texts: dict[str, str] | dict[int, str]) -> pl.Expr:
+        return pl.col(column).replace_strict(texts, default=None, return_dtype=pl.String)
+
+    judges = {freeze.pk: str(freeze.fingerprint.judge) for freeze in freezes}
+    return qrels.with_columns(
+        text=looked_up("query", dict(project.queries.values_list("key", "text"))),
+        given_by=pl.coalesce(looked_up("freeze", judges), pl.col("raters").list.join("; ")),
+        certificate=looked_up("freeze", certificates),
+    )
+
+
+def _summary(grades: int, judged: dict[Freeze, int], certificates: dict[int, str]) -> str:
+    people = grades - sum(judged.values())
+    parts = [f"{people:,} from people"] if people else []
+    for freeze, count in judged.items():
+        state = ", since suspended" if freeze.suspended_at else ""
+        parts.append(
+            f"{count:,} from the judge {freeze.fingerprint.judge} "
+            f"({freeze}{state}; certificate: {certificates[freeze.pk]})"
+        )
+    return f"{counted(grades, 'grade')}: {', '.join(parts)}."
+
+
+def qrels_download(file: ExportedFile) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        file.pieces, content_type=file.media_type, headers=attachment_headers(file.name)
+    )

@@ -1,0 +1,45 @@
+import sys
+from pathlib import Path
+
+import click
+
+from core.cli.paths import FILE
+from core.cli.progress_bar import counting_bar
+from core.cli.whole_file import write_whole
+from evaluation.exports.actions import export_qrels
+from evaluation.exports.formats import FORMATS, SOURCES, format_for
+from labelling.projects.selectors import get_project
+
+
+@click.command()
+@click.argument("project")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="[trec; or csv, xlsx or jsonl, where FILE ends so]",
+)
+@click.option(
+    "--source",
+    type=click.Choice(SOURCES),
+    default="all",
+    help="all: a ruling, else people, else the judge. judge: also where people labelled. [all]",
+)
+@click.option("--index", default="", help="For rank_eval: the index that holds the documents.")
+@click.option("-o", "--output", type=FILE, help="[standard output]")
+def export(project: str, format: str | None, source: str, index: str, output: Path | None) -> None:
+    """Write the project's qrels."""
+    opened = get_project(project)
+    format = format or format_for(Path(output.name.lower().removesuffix(".gz")).suffix if output else "")
+    stdout = sys.stdout.buffer
+    if format == "xlsx" and not output and stdout.isatty():
+        raise click.UsageError("A workbook can't be shown in a terminal: give -o FILE.")
+    with counting_bar() as show:
+        file = export_qrels(project=opened, format=format, source=source, index=index, on_step=show)
+        if output:
+            write_whole(output, file.pieces)
+        elif format == "xlsx":
+            stdout.writelines(file.pieces)
+    # Text may be on its way to the terminal, where the bar would draw over it.
+    if not output and format != "xlsx":
+        stdout.writelines(file.pieces)
+    click.echo(file.summary, err=True)

@@ -1,0 +1,165 @@
+"""Writes qrels as the bytes of each format, a piece at a time.
+
+The frame is ordered by query, and has: query, text, document, grade, source, given_by, freeze, certificate.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from tempfile import TemporaryFile
+from typing import Any
+
+import orjson
+import polars as pl
+
+from core.steps import OnStep, unwatched
+from evaluation.exports.formats import known_by_text
+
+ROWS_A_PIECE = 50_000
+QUERIES_A_PIECE = 500
+COLUMNS = {
+    "query": "query_id",
+    "text": "query",
+    "document": "doc_id",
+    "grade": "grade",
+    "source": "source",
+    "given_by": "given_by",
+    "freeze": "freeze",
+    "certificate": "certificate",
+}
+
+BYTES_A_PIECE = 1 << 20
+ROWS_A_STEP = 5000
+
+
+@dataclass(frozen=True)
+class About:
+    name: str
+    # Where the grades come from, in sentences.
+    provenance: str
+    # The Elasticsearch index that holds the documents.
+    index: str = ""
+    on_step: OnStep = unwatched
+
+
+def _trec(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return _lines(qrels, pl.format("{} 0 {} {}", "query", "document", "grade"))
+
+
+def _csv(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    # The apostrophe keeps a spreadsheet from running the cell.
+    as_text = pl.col("text", "given_by").str.replace(r"^(\s*[-=+@])", "'$1")
+    return _table(_all_columns(qrels.with_columns(as_text)))
+
+
+def _xlsx(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return write_workbook(_all_columns(qrels), about.provenance, about.on_step)
+
+
+def _jsonl(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return (piece.write_ndjson().encode() for piece in _all_columns(qrels).iter_slices(ROWS_A_PIECE))
+
+
+def _beir(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return _table(qrels.select(**{"query-id": "query", "corpus-id": "document", "score": "grade"}), "\t")
+
+
+def _quepid(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return _table(qrels.select(query="text", docid="document", rating="grade"))
+
+
+def _opensearch(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    rating = pl.struct(docId="document", rating=pl.format("{}.000", "grade"))
+    queries = _by_query(qrels, rating).select(query="text", ratings="ratings")
+    head = {"name": about.name[:50], "description": about.provenance[:250], "type": "IMPORT_JUDGMENT"}
+    return _json_object(head, "judgmentRatings", queries)
+
+
+def _rank_eval(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    rating = pl.struct(_index=pl.lit(about.index), _id="document", rating="grade")
+    requests = _by_query(qrels, rating).select(
+        id="query", template_id=pl.lit("search"), params=pl.struct(query="text"), ratings="ratings"
+    )
+    search = {"query": {"multi_match": {"query": "{{query}}"}}}
+    head = {
+        "templates": [{"id": "search", "template": {"source": search}}],
+        "metric": {"dcg": {"k": 10, "normalize": True}},
+    }
+    return _json_object(head, "requests", requests)
+
+
+def _ranklib(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    if known_by_text(qrels, "ranklib"):
+        qrels = qrels.with_columns(pl.col("query").rle_id() + 1)
+    queries = qrels.unique("query", maintain_order=True).filter(pl.col("text") != "")
+    yield from _lines(queries, pl.format("# qid:{}: {}*1", "query", "text"))
+    yield f"# {' '.join(about.provenance.split())}\n\n".encode()
+    yield from _lines(qrels, pl.format("{}\tqid:{}\t# {}\t{}", "grade", "query", "document", "text"))
+
+
+WRITERS: dict[str, Callable[[pl.DataFrame, About], Iterator[bytes]]] = {
+    "trec": _trec,
+    "csv": _csv,
+    "xlsx": _xlsx,
+    "jsonl": _jsonl,
+    "beir": _beir,
+    "quepid": _quepid,
+    "opensearch": _opensearch,
+    "rank_eval": _rank_eval,
+    "ranklib": _ranklib,
+}
+
+
+def _all_columns(qrels: pl.DataFrame) -> pl.DataFrame:
+    return qrels.select(pl.col(ours).alias(theirs) for ours, theirs in COLUMNS.items())
+
+
+def _lines(frame: pl.DataFrame, line: pl.Expr) -> Iterator[bytes]:
+    for piece in frame.iter_slices(ROWS_A_PIECE):
+        yield piece.select(line).write_csv(include_header=False, quote_style="never").encode()
+
+
+def _table(frame: pl.DataFrame, separator: str = ",") -> Iterator[bytes]:
+    for number, piece in enumerate(frame.iter_slices(ROWS_A_PIECE)):
+        yield piece.write_csv(include_header=number == 0, separator=separator).encode()
+
+
+def _by_query(qrels: pl.DataFrame, rating: pl.Expr) -> pl.DataFrame:
+    groups = qrels.with_columns(ratings=rating).group_by("query", maintain_order=True)
+    return groups.agg(pl.col("text").first(), "ratings")
+
+
+def _json_object(head: dict[str, Any], name: str, entries: pl.DataFrame) -> Iterator[bytes]:
+    """`head`, and then a list of `entries` under `name`, one on each line."""
+    yield orjson.dumps({**head, name: []}).removesuffix(b"]}")
+    for number, piece in enumerate(entries.iter_slices(QUERIES_A_PIECE)):
+        lines = piece.write_ndjson().encode().rstrip().replace(b"\n", b",\n")
+        yield (b",\n" if number else b"\n") + lines
+    yield b"\n]}\n"
+
+
+def write_workbook(table: pl.DataFrame, comment: str, on_step: OnStep) -> Iterator[bytes]:
+    """One sheet, in which text is always a text cell: never a formula, a link or a number."""
+    from xlsxwriter import Workbook
+
+    with TemporaryFile() as file:
+        with Workbook(file, {"constant_memory": True, "use_zip64": table.height > 500_000}) as book:
+            book.set_properties({"comments": comment})
+            sheet = book.add_worksheet("qrels")
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, table.width - 1, 18)
+            sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+            for row, values in enumerate(table.iter_rows(), 1):
+                if row % ROWS_A_STEP == 0:
+                    on_step("Writing the rows", row, table.height)
+                for column, value in enumerate(values):
+                    if isinstance(value, int):
+                        sheet.write_number(row, column, value)
+                    elif value and value.startswith("<r>") and value.endswith("</r>"):
+                        # XlsxWriter would take such a string for its own rich text markup.
+                        sheet.write_rich_string(row, column, "<", "r", value[2:])
+                    elif value:
+                        sheet.write_string(row, column, value)
+            on_step("Packing the workbook", 0, 0)
+        file.seek(0)
+        yield from iter(partial(file.read, BYTES_A_PIECE), b"")

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evaluation.qrels.selectors import cross_check
+from labelling.projects.access import LeadView
+from loading.query_sets import interactions
+from loading.query_sets.interactions import load_upload
+
+
+class InteractionLogSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    positive = serializers.CharField(
+        default=",".join(interactions.USUAL_KINDS), help_text="Kinds, set apart by commas."
+    )
+    min_count = serializers.IntegerField(
+        default=interactions.USUAL_MIN_COUNT, min_value=1, max_value=interactions.MOST_MIN_COUNT
+    )
+    days = serializers.IntegerField(
+        default=interactions.USUAL_DAYS, min_value=1, max_value=interactions.MOST_DAYS
+    )
+    until = serializers.DateField(required=False, help_text="The look-back's last day, else the log's.")
+    query_column = serializers.CharField(required=False)
+    document_column = serializers.CharField(required=False)
+    kind_column = serializers.CharField(required=False)
+    time_column = serializers.CharField(required=False)
+    count_column = serializers.CharField(required=False)
+
+
+class CrossCheckPairSerializer(serializers.Serializer[Any]):
+    pair = serializers.IntegerField()
+    query = serializers.CharField()
+    text = serializers.CharField(allow_blank=True)
+    document = serializers.CharField()
+    chosen = serializers.BooleanField()
+    interactions = serializers.IntegerField()
+    grade = serializers.IntegerField()
+
+
+class CrossCheckSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField()
+    sentence = serializers.CharField()
+    pairs = serializers.IntegerField(help_text="Those with both a grade and a label from interactions.")
+    ungraded = serializers.IntegerField()
+    kappa = serializers.FloatField(allow_null=True)
+    chosen_relevant = serializers.IntegerField()
+    chosen_irrelevant = serializers.IntegerField()
+    passed_over_relevant = serializers.IntegerField()
+    passed_over_irrelevant = serializers.IntegerField()
+    disagreements = CrossCheckPairSerializer(many=True)
+
+
+class CrossCheckView(LeadView):
+    serializer_class = CrossCheckSerializer
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(summary="Compare the qrels with the last log of interactions")
+    def get(self, request: Request, project: str) -> Response:
+
+        return Response(CrossCheckSerializer(cross_check(self.project)).data)
+
+    @extend_schema(
+        summary="Load a log of interactions, and compare the qrels with it", request=InteractionLogSerializer
+    )
+    def post(self, request: Request, project: str) -> Response:
+        load_upload(self.project, self.valid(InteractionLogSerializer))
+        return self.get(request, project)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/cross-check/", CrossCheckView.as_view(), name="api-cross-check"),
+]

@@ -1,0 +1,64 @@
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from evaluation.qrels import selectors as checks
+from labelling.projects.selectors import get_project
+from loading.formats.command_options import file_options
+from loading.query_sets.commands import count_option
+from loading.query_sets.interactions import USUAL_DAYS, USUAL_KINDS, USUAL_MIN_COUNT, load_interactions
+
+
+@click.command("cross-check")
+@click.argument("project")
+@click.argument("path", metavar="[LOG]", type=INPUT, required=False)
+@click.option(
+    "--min-count",
+    default=USUAL_MIN_COUNT,
+    help=f"Interactions that a pair needs for a label. [{USUAL_MIN_COUNT}]",
+)
+@click.option("--days", default=USUAL_DAYS, help=f"Days to look back. [{USUAL_DAYS}]")
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), help="The last of those days. [the log's last]")
+@click.option(
+    "--positive",
+    multiple=True,
+    metavar="KIND",
+    default=USUAL_KINDS,
+    help=f"A kind that counts as positive. Repeat it. [{', '.join(USUAL_KINDS)}]",
+)
+@click.option("--kind-column", default="", metavar="NAME", help="The kind of interaction.")
+@click.option("--time-column", default="", metavar="NAME", help="When it happened.")
+@count_option
+@file_options
+@json_option
+def cross_check(project: str, path: Path | None, until: datetime | None, as_json: bool, **given: Any) -> None:
+    """Compare the qrels with a log of clicks and other interactions, or with the last one loaded."""
+    opened = get_project(project)
+    if path:
+        columns = {role: given.pop(f"{role}_column") for role in ("kind", "time", "count")}
+        load_interactions(
+            project=opened, path=path, until=until.date() if until else None, columns=columns, **given
+        )
+    check = checks.cross_check(opened)
+    if as_json:
+        print_json(check)
+        return
+    kappa = "undefined" if check["kappa"] is None else f"{check['kappa']:.2f}"
+    click.echo(f"{check['summary']}\n{check['sentence']}")
+    click.echo(f"Cohen's kappa on {check['pairs']:,} pairs: {kappa}. With no grade: {check['ungraded']:,}.")
+    rows = [
+        (
+            row["text"],
+            row["document"],
+            "chose" if row["chosen"] else "passed over",
+            row["interactions"],
+            row["grade"],
+        )
+        for row in check["disagreements"]
+    ]
+    if rows:
+        print_table(["Query", "Document", "Searchers", "Times", "Grade"], rows)

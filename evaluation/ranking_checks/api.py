@@ -1,0 +1,80 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.http import NewestFirst
+from evaluation.comparisons.actions import do_or_start
+from evaluation.comparisons.api import created_or_started, names
+from evaluation.ranking_checks.actions import check_ranking
+from evaluation.ranking_checks.models import RankingCheck
+from evaluation.scoring.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
+from jobs.api import JobSerializer
+from labelling.projects.access import LeadView
+
+
+class NewRankingCheckSerializer(serializers.Serializer[Any]):
+    judge = serializers.CharField()
+    known = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2),
+        default=list,
+        max_length=2500,
+        help_text="Each is [better, worse].",
+    )
+    systems = names(default=list, help_text="The runs to order. None is all.")
+    metric = serializers.CharField(default=RANKING_CHECK_METRIC)
+    label_queries = serializers.IntegerField(
+        default=0,
+        min_value=0,
+        max_value=MOST_LABEL_QUERIES,
+        help_text="Queue the top results of this many random queries.",
+    )
+
+
+class RankingCheckSerializer(serializers.ModelSerializer[RankingCheck]):
+    class Meta:
+        model = RankingCheck
+        fields = ["id", "judge", "freeze", "passed", "summary", "details", "created_at"]
+
+
+class ProjectRankingChecks(LeadView):
+    serializer_class = RankingCheckSerializer
+    pagination_class = NewestFirst
+    queryset = RankingCheck.objects.none()
+
+    def get_queryset(self) -> QuerySet[RankingCheck]:
+        return RankingCheck.objects.filter(freeze__project=self.project)
+
+
+@extend_schema_view(get=extend_schema(summary="List the ranking checks, newest first"))
+class RankingChecksView(ProjectRankingChecks, generics.ListAPIView[RankingCheck]):
+    @extend_schema(
+        summary="Check that a judge orders systems as people do; in a large project, as a job",
+        description="A significant reversal suspends the freeze and withdraws its labels.",
+        request=NewRankingCheckSerializer,
+        responses={201: RankingCheckSerializer, 202: JobSerializer},
+    )
+    def post(self, request: Request, project: str) -> Response:
+
+        given = self.valid(NewRankingCheckSerializer)
+        result = do_or_start(check_ranking, project=self.project, title="Check the judge's ranking", **given)
+        return created_or_started(result, lambda check: RankingCheckSerializer(check).data)
+
+
+@extend_schema(summary="Read a ranking check")
+class RankingCheckView(ProjectRankingChecks, generics.RetrieveAPIView[RankingCheck]):
+    pass
+
+
+urlpatterns = [
+    path("projects/<slug:project>/ranking-checks/", RankingChecksView.as_view(), name="api-ranking-checks"),
+    path(
+        "projects/<slug:project>/ranking-checks/<int:pk>/",
+        RankingCheckView.as_view(),
+        name="api-ranking-check",
+    ),
+]

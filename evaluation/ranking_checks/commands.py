@@ -1,0 +1,53 @@
+from typing import Any
+
+import click
+
+from core.cli.output import json_option, print_json
+from evaluation.ranking_checks.actions import check_ranking
+from evaluation.ranking_checks.tables import ranking_tables
+from evaluation.reports.terminal import print_tables
+from evaluation.scoring.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
+from labelling.projects.selectors import get_project
+
+
+@click.command("ranking-check")
+@click.argument("project")
+@click.argument("judge")
+@click.option(
+    "--better",
+    "known",
+    nargs=2,
+    multiple=True,
+    metavar="BETTER WORSE",
+    help="Two systems whose order is known. Repeat it for each two.",
+)
+@click.option("--system", "systems", multiple=True, metavar="RUN", help="Order only these.  [default: all]")
+@click.option("-m", "--metric", default=RANKING_CHECK_METRIC, show_default=True)
+@click.option(
+    "--label-queries",
+    type=click.IntRange(0, MOST_LABEL_QUERIES),
+    default=0,
+    metavar="N",
+    help="Queue the systems' top results for N random queries, so that people's order can be told.",
+)
+@json_option
+def ranking_check(project: str, as_json: bool, **given: Any) -> None:
+    """Check that a frozen judge orders systems as people do.
+
+    The result goes on its certificate. A significant reversal suspends the freeze and withdraws its labels.
+    """
+    opened = get_project(project)
+    check = check_ranking(project=opened, **given)
+    if as_json:
+        print_json({"id": check.pk, "passed": check.passed, "summary": check.summary, **check.details})
+    else:
+        click.echo(check.summary)
+        print_tables(ranking_tables(check.details))
+    if check.details["reversals"]:
+        click.echo("The freeze is suspended, and its labels are withdrawn.", err=True)
+    if check.details.get("queued"):
+        click.echo(
+            f"Queued {check.details['queued']:,} pairs. Check again once people have labelled.", err=True
+        )
+    if not check.passed:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,126 @@
+"""Evaluation straight from files, with no Django and no database."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import orjson
+import polars as pl
+
+from core.errors import BadInput
+from core.wording import quoted
+from evaluation.reports.regressions import add_texts
+from evaluation.scoring.collection import KEY, Collection, mix, reach
+from evaluation.scoring.options import Options
+from evaluation.scoring.report import build_report
+from evaluation.scoring.verdict import Report
+from loading.formats.cells import first_repeat, row_error
+from loading.formats.documents import read_documents
+from loading.formats.labels import read_labels
+from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.queries import read_queries
+from loading.formats.runs import read_run_file
+from loading.formats.trec_runs import Keep
+
+FILES_AT_ONCE = 3
+
+
+def evaluate_files(
+    *,
+    qrels: Path,
+    runs: Sequence[Path],
+    options: Options,
+    judge_qrels: Path | None = None,
+    queries: Path | None = None,
+    documents: Path | None = None,
+    reading: ReadOptions = DEFAULTS,
+    on_note: Callable[[str], None] = print,
+) -> Report:
+    labels = _labels(qrels, judge_qrels, reading, on_note)
+    if options.relevant_from and not (labels["grade"] >= options.relevant_from).any():
+        on_note(f"No grade reaches {options.relevant_from}, so no result counts as relevant.")
+    systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note)
+    collection = Collection(labels, systems)
+    if collection.is_empty:
+        raise BadInput(
+            "No run has results for a labelled query. "
+            f"The qrels have queries such as {quoted(collection.queries[0])}"
+            + (f", and the runs such as {quoted(collection.skipped[0])}." if collection.skipped else "."),
+            file=qrels.name,
+        )
+    known = read_queries(queries, options=reading) if queries else None
+    bodies = read_documents(documents, options=reading) if documents else None
+    report = build_report(collection, options, _look_up(known, "query", "tags", set(collection.queries)))
+    add_texts(
+        report,
+        queries=lambda keys: _look_up(known, "query", "text", keys),
+        documents=lambda keys: {
+            key: orjson.loads(body) for key, body in _look_up(bodies, "document", "fields", keys).items()
+        },
+    )
+    return report
+
+
+def _look_up(frame: pl.DataFrame | None, key: str, value: str, keys: set[str]) -> dict[str, Any]:
+    return (
+        {}
+        if frame is None
+        else dict(frame.filter(pl.col(key).is_in(list(keys))).select(key, value).iter_rows())
+    )
+
+
+def _labels(
+    qrels: Path, judge_qrels: Path | None, reading: ReadOptions, on_note: Callable[[str], None]
+) -> pl.DataFrame:
+    labels = _one_grade_a_pair(qrels, reading, on_note)
+    by_judge = labels.filter("by_model")
+    if judge_qrels:
+        further = _one_grade_a_pair(judge_qrels, reading, on_note)
+        by_judge = pl.concat([further, by_judge]).unique(KEY, keep="first")
+    if by_judge.is_empty():
+        return labels.select(*KEY, "grade", source=pl.lit("file"), judge=pl.lit(None, pl.Int64))
+    return mix(labels.filter(~pl.col("by_model")), by_judge)
+
+
+def _one_grade_a_pair(path: Path, reading: ReadOptions, on_note: Callable[[str], None]) -> pl.DataFrame:
+    file = read_labels(path, options=reading)
+    for note in file.notes:
+        on_note(f"{file.file}: {note}")
+    if file.frame.is_empty():
+        raise BadInput("It has no labels.", file=file.file)
+    labels = file.frame.with_columns(pl.col("by_model") | file.usually_model_made)
+    if labels["rater"].n_unique() > 1:
+        labels = labels.unique([*KEY, "by_model", "grade"], maintain_order=True)
+        if repeat := first_repeat(labels, [*KEY, "by_model"]):
+            cause = (
+                f"{quoted(repeat[0]['rater'])} and {quoted(repeat[1]['rater'])} grade one pair differently, "
+                "and qrels have one grade a pair. Pick a rater with --rater-column, or load the file into "
+                "a project, which takes the median."
+            )
+            raise row_error(cause, repeat[1], file.file)
+    return labels
+
+
+def read_systems(
+    paths: Sequence[Path],
+    keep: Keep,
+    reading: ReadOptions,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> dict[str, pl.DataFrame]:
+    """What `keep` leaves of each run, under a name of its own."""
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        files = list(pool.map(partial(read_run_file, options=reading, keep=keep), paths))
+    names = [name for file in files for name in file.runs]
+    runs = {}
+    for path, file in zip(paths, files, strict=True):
+        for note in file.notes:
+            on_note(note)
+        for name, run in file.runs.items():
+            # As when a pipeline keeps main/results.run beside branch/results.run.
+            unique = name if names.count(name) == 1 else f"{path.resolve().parent.name}/{name}"
+            if unique in runs:
+                raise BadInput(f"Two runs are named {quoted(name)}. Rename one.", file=str(path))
+            runs[unique] = run
+    return runs

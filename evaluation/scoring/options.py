@@ -1,0 +1,96 @@
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isfinite
+from typing import Any
+
+from core.errors import BadInput
+from evaluation.scoring.metrics import CUTOFFS, DEEPEST, MEASURES, Metric, parse_metric
+
+TESTS = {"randomization": "randomization test", "bootstrap": "bootstrap test", "t": "t-test"}
+GAINS = ("linear", "exponential")
+HEADLINE = ("nDCG@10", "P@10", "R@10", "RR", "AP")
+FEWEST_RESAMPLES, MOST_RESAMPLES = 1000, 1_000_000
+MOST_RELEVANT_FROM = 1_000_000
+# The longest list of metrics, of cutoffs or of gains to detect.
+MOST_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that decides an evaluation's result, besides its labels and runs. It is saved with one as JSON."""
+
+    # The first one decides the verdict.
+    metrics: tuple[str, ...] = ()
+    # Also compare the headline metrics and score all the others, as happens when no metric is named.
+    all_metrics: bool = False
+    cutoffs: tuple[int, ...] = CUTOFFS
+    gain: str = "linear"
+    # None is the rubric's, or 1 on files.
+    relevant_from: int | None = None
+    test: str = "randomization"
+    resamples: int = 10_000
+    alpha: float = 0.05
+    every_two: bool = False
+    detect: tuple[float, ...] = (0.01, 0.02, 0.05)
+    minimum: Mapping[str, float] = field(default_factory=dict)
+    max_drop: Mapping[str, float] = field(default_factory=dict)
+    significant_only: bool = False
+
+    def __post_init__(self) -> None:
+        if max(map(len, (self.metrics, self.cutoffs, self.detect))) > MOST_LISTED:
+            raise BadInput(f"Give at most {MOST_LISTED:,} metrics, values of k or gains to detect.")
+        if not 0 <= (self.relevant_from or 0) <= MOST_RELEVANT_FROM:
+            raise BadInput(f"The lowest relevant grade must be from 0 to {MOST_RELEVANT_FROM:,}.")
+        if not all(1 <= k <= DEEPEST for k in self.cutoffs):
+            raise BadInput(f"k must be from 1 to {DEEPEST:,}.")
+        if not 0.001 <= self.alpha <= 0.5:
+            raise BadInput("The significance level must be from 0.001 to 0.5.")
+        if not FEWEST_RESAMPLES <= self.resamples <= MOST_RESAMPLES:
+            raise BadInput(
+                f"The number of resamples must be from {FEWEST_RESAMPLES:,} to {MOST_RESAMPLES:,}."
+            )
+        if not all(isfinite(gain) and gain >= 1e-6 for gain in self.detect):
+            raise BadInput("A gain to detect must be a number above 0.")
+        if not all(
+            isfinite(limit) and limit >= 0 for limit in [*self.minimum.values(), *self.max_drop.values()]
+        ):
+            raise BadInput("A minimum or a largest drop must be a number from 0 up.")
+        if len(self.scored) > 200:
+            raise BadInput("One evaluation takes at most 200 metrics.")
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        """From JSON, a form or a command. What is left empty takes its default."""
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in given.items()
+        }
+        return cls(**{name: value for name, value in values.items() if value not in (None, ())})
+
+    def parse(self, names: Iterable[str]) -> list[Metric]:
+        relevant_from = 1 if self.relevant_from is None else self.relevant_from
+        exponential = self.gain == "exponential"
+        metrics = (
+            metric
+            for name in names
+            for metric in parse_metric(
+                name, relevant_from=relevant_from, exponential=exponential, cutoffs=self.cutoffs
+            )
+        )
+        return list(dict.fromkeys(metrics))
+
+    @cached_property
+    def compared(self) -> list[Metric]:
+        headline = HEADLINE if self.all_metrics or not self.metrics else ()
+        return self.parse([*self.metrics, *headline, *self.minimum, *self.max_drop])
+
+    @cached_property
+    def scored(self) -> list[Metric]:
+        if self.metrics and not self.all_metrics:
+            return self.compared
+        further = [f"{name}@{k}" for name in MEASURES if name not in ("RR", "AP") for k in self.cutoffs]
+        return self.parse([*(metric.name for metric in self.compared), *further])
+
+    @property
+    def primary(self) -> Metric:
+        return self.compared[0]

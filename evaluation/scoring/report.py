@@ -1,0 +1,210 @@
+"""Builds an evaluation as one JSON object, `report.json`. Every other report is drawn from it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from core.errors import BadInput
+from evaluation.scoring.collection import Collection, Floats
+from evaluation.scoring.comparison import Scores, Two, compare, interval, systems_to_compare, tally
+from evaluation.scoring.measures import score
+from evaluation.scoring.metrics import FIRST_PAGE
+from evaluation.scoring.options import Options
+from evaluation.scoring.significance import TOLERANCE, paired_test
+from evaluation.scoring.verdict import Report, against_baseline, verdict
+
+# Past this many systems × queries, only the compared metrics are given query by query.
+MOST_LISTS_IN_FULL = 50_000
+
+WORST = 10
+LARGEST_SLICES = 50
+# Queries that an LLM wrote may behave unlike real ones, however few they are.
+ALWAYS_SHOWN = "synthetic"
+SPREAD_POINTS = 120
+
+
+def build_report(
+    collection: Collection,
+    options: Options,
+    tags: Mapping[str, Sequence[str]] | None = None,
+    failed: Sequence[str] = (),
+) -> Report:
+    """`failed` names the queries that were left out because an engine gave no answer to them."""
+    skipped = {"no_labels": sorted(set(collection.skipped) - set(failed)), "engine_failed": list(failed)}
+    names, primary = list(collection.systems), options.primary
+    scores = {
+        name: {metric.name: score(results, collection.grades, metric) for metric in options.scored}
+        for name, results in collection.systems.items()
+    }
+    systems = {name: _system(collection, name, scores[name], options) for name in names}
+    comparisons = [
+        found for metric in options.compared for found in compare(collection, scores, metric, options)
+    ]
+    report: Report = {
+        "baseline": names[0],
+        "metric": primary.name,
+        "compared": [metric.name for metric in options.compared],
+        "options": asdict(options),
+        "queries": {"scored": len(collection.queries), "skipped": skipped},
+        "labels": {source: int(flags.sum()) for source, flags in collection.by.items()},
+        "holes": {"depth": primary.depth, "pairs": collection.holes(primary.depth).height},
+        "systems": systems,
+        "comparisons": comparisons,
+        "slices": slices(collection, scores, systems_to_compare(names, options), tags or {}, options),
+        "checks": run_checks(systems, comparisons, options),
+        # The words of the queries and documents that the report shows, where they are known.
+        "texts": {"queries": {}, "documents": {}},
+    }
+    for comparison in against_baseline(report):
+        two = comparison["a"], comparison["b"]
+        a, b = (scores[name][primary.name] for name in two)
+        comparison.update(spread=spread(b - a), regressions=regressions(collection, two, a, b, primary.depth))
+    return {"verdict": verdict(report), **report}
+
+
+def _system(collection: Collection, name: str, scores: dict[str, Floats], options: Options) -> dict[str, Any]:
+    results = collection.systems[name]
+    tops = {depth: results.top(depth).pair for depth in sorted({metric.depth for metric in options.scored})}
+    hole_rates = {
+        depth: float(collection.hole[top].mean()) if len(top) else 0.0 for depth, top in tops.items()
+    }
+    sources = {
+        source: int(flags[tops[options.primary.depth]].sum()) for source, flags in collection.by.items()
+    }
+    small = len(collection.systems) * len(collection.queries) <= MOST_LISTS_IN_FULL
+    by_query = options.scored if small else options.compared
+    missing = np.flatnonzero(collection.grades.per_query(results.query) == 0)
+    return {
+        "mean": {metric: float(values.mean()) for metric, values in scores.items()},
+        "hole_rate": hole_rates[options.primary.depth],
+        "hole_rate_at": {str(depth): rate for depth, rate in hole_rates.items()},
+        "label_shares": {source: count / max(sum(sources.values()), 1) for source, count in sources.items()},
+        "missing_queries": [collection.queries[place] for place in missing],
+        "per_query": {
+            metric.name: dict(zip(collection.queries, scores[metric.name].tolist(), strict=True))
+            for metric in by_query
+        },
+    }
+
+
+def spread(deltas: Floats) -> list[float]:
+    """The deltas from best to worst, thinned evenly to what a plot can show."""
+    places = np.linspace(len(deltas) - 1, 0, min(len(deltas), SPREAD_POINTS)).round().astype(int)
+    return list(np.sort(deltas)[places].round(4).tolist())
+
+
+def regressions(collection: Collection, two: Two, a: Floats, b: Floats, depth: int) -> list[dict[str, Any]]:
+    deltas = b - a
+    worst = [int(query) for query in np.argsort(deltas, kind="stable")[:WORST] if deltas[query] < -TOLERANCE]
+    shown = min(max(depth, FIRST_PAGE), 2 * FIRST_PAGE)
+    return [
+        {
+            "query": collection.queries[query],
+            "a": float(a[query]),
+            "b": float(b[query]),
+            "delta": float(deltas[query]),
+            "lists": [_listed(collection, name, query, shown) for name in two],
+        }
+        for query in worst
+    ]
+
+
+def _listed(collection: Collection, system: str, query: int, depth: int) -> list[dict[str, Any]]:
+    results = collection.systems[system]
+    start, end = np.searchsorted(results.query, [query, query + 1])
+    pairs = results.pair[start:end][:depth]
+    documents = collection.pairs["document"]
+    return [
+        {"document": documents[pair], "grade": None if np.isnan(grade) else int(grade)}
+        for pair, grade in zip(pairs.tolist(), collection.grades.of_pair[pairs].tolist(), strict=True)
+    ]
+
+
+def slices(
+    collection: Collection,
+    scores: Scores,
+    twos: Sequence[Two],
+    tags: Mapping[str, Sequence[str]],
+    options: Options,
+) -> list[dict[str, Any]]:
+    tagged = defaultdict(list)
+    for place, query in enumerate(collection.queries):
+        for tag in set(tags.get(query, ())):
+            tagged[tag].append(place)
+    found = []
+    for tag in sorted(tagged, key=lambda tag: (tag != ALWAYS_SHOWN, -len(tagged[tag]), tag))[:LARGEST_SLICES]:
+        own = {name: scored[options.primary.name][tagged[tag]] for name, scored in scores.items()}
+        deltas = np.array([own[b] - own[a] for a, b in twos]).reshape(len(twos), len(tagged[tag]))
+        margins = paired_test(deltas, test=options.test, resamples=2000, alpha=options.alpha).margin
+        found.append(
+            {
+                "tag": tag,
+                "queries": len(tagged[tag]),
+                "mean": {name: float(values.mean()) for name, values in own.items()},
+                "comparisons": [
+                    {"a": a, "b": b, **tally(row), "interval": interval(float(row.mean()), margin)}
+                    for (a, b), row, margin in zip(twos, deltas, margins, strict=True)
+                ],
+            }
+        )
+    return found
+
+
+def run_checks(
+    systems: dict[str, Any], comparisons: list[dict[str, Any]], options: Options
+) -> list[dict[str, Any]]:
+    baseline, *others = systems
+    max_drop = options.max_drop or ({options.primary.name: 0.0} if options.significant_only else {})
+    if max_drop and not others:
+        raise BadInput("A drop is measured against a baseline: give two runs or more, the baseline first.")
+    unlabelled = {name for name, system in systems.items() if system["hole_rate"] == 1}
+    checks = []
+    for name, limit in options.minimum.items():
+        for metric in options.parse([name]):
+            for system in others or [baseline]:
+                value = systems[system]["mean"][metric.name]
+                passed = value >= limit - TOLERANCE
+                finding = f"is {value:.4f}, {'not ' if passed else ''}below the minimum of {limit:g}"
+                checks.append(_check("min", system, metric.name, limit, value, passed, finding))
+    for name, limit in max_drop.items():
+        metrics = [metric.name for metric in options.parse([name])]
+        if limit > 1 and not metrics[0].startswith("DCG"):
+            raise BadInput(
+                f"{metrics[0]} is at most 1, so it can never drop by {limit:g}. Write one like 0.02."
+            )
+        checks += [
+            _drop(comparison, limit, options.significant_only, unlabelled)
+            for comparison in comparisons
+            if comparison["a"] == baseline and comparison["metric"] in metrics
+        ]
+    return checks
+
+
+def _drop(
+    comparison: dict[str, Any], limit: float, significant_only: bool, unlabelled: set[str]
+) -> dict[str, Any]:
+    drop = -comparison["delta"]
+    if {comparison["a"], comparison["b"]} <= unlabelled:
+        finding = "can't be checked: neither its top results nor the baseline's have any label"
+        return _check("max-drop", comparison["b"], comparison["metric"], limit, drop, False, finding)
+    too_far = drop > limit + TOLERANCE
+    excused = too_far and significant_only and not comparison["significant"]
+    finding = "did not drop"
+    if drop > TOLERANCE:
+        allowance = f", {'more than' if too_far else 'within'} the {limit:g} allowed" if limit else ""
+        finding = f"dropped by {drop:.4f}{allowance}"
+    if excused:
+        finding += ", but not significantly"
+    return _check(
+        "max-drop", comparison["b"], comparison["metric"], limit, drop, excused or not too_far, finding
+    )
+
+
+def _check(
+    kind: str, system: str, metric: str, limit: float, value: float, passed: bool, finding: str
+) -> dict[str, Any]:
+    subject = {"kind": kind, "system": system, "metric": metric, "limit": limit}
+    return {**subject, "value": value, "passed": passed, "sentence": f"{metric} of {system} {finding}."}

@@ -1,0 +1,91 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.wording import counted
+from evaluation.scoring.metrics import parse_metric
+from evaluation.spot_checks.models import SpotCheck
+from evaluation.spot_checks.statistics import Corrected, correct
+from labelling.annotating.grades import people_grades
+from labelling.annotating.models import Label
+
+
+@dataclass(frozen=True)
+class SpotCheckResult:
+    id: int
+    a: str
+    b: str
+    metric: str
+    drawn: int
+    waiting: int
+    # Pairs that people answered with "can't tell". Like holes, they have no gain.
+    cant_tell: int
+    left_out: int
+    judge_delta: float
+    # None until every drawn pair is answered: the first answers are not a random sample.
+    delta: float | None
+    interval: list[float] | None
+    # waiting, better, worse or unclear, of b
+    outcome: str
+    sentence: str
+
+    @property
+    def notes(self) -> list[str]:
+        notes = {
+            "People couldn't tell on {}. As with a hole, the gain is 0.": self.cant_tell,
+            "{} could not be drawn, for want of a loaded query or document.": self.left_out,
+        }
+        return [note.format(counted(count, "pair")) for note, count in notes.items() if count]
+
+
+def spot_check_result(check: SpotCheck) -> SpotCheckResult:
+    pairs = check.drawn["pair"]
+    grades = dict(people_grades(check.project, pairs).select("pair", "grade").iter_rows())
+    unsure = Label.objects.current().filter(pair__in=pairs, grade=None, member__set_aside_at=None)
+    cant_tell = len(set(unsure.values_list("pair", flat=True)) - set(grades))
+    waiting = len(pairs) - len(grades) - cant_tell
+    found = None
+    if not waiting:
+        found = correct(
+            weights=np.array(check.drawn["weight"]),
+            chance=np.array(check.drawn["chance"]),
+            judge=np.array(check.drawn["judge"], dtype=float),
+            people=np.array([grades.get(pair) for pair in pairs], dtype=float),
+            totals=np.array(check.totals),
+            metric=parse_metric(check.metric, relevant_from=check.relevant_from)[0],
+        )
+    outcome, sentence = _finding(check, found) if found else _so_far(check, waiting)
+    return SpotCheckResult(
+        id=check.pk,
+        a=check.a,
+        b=check.b,
+        metric=check.metric,
+        drawn=len(pairs),
+        waiting=waiting,
+        cant_tell=cant_tell,
+        left_out=check.left_out,
+        judge_delta=check.totals[0],
+        delta=found.delta if found else None,
+        interval=[found.low, found.high] if found else None,
+        outcome=outcome,
+        sentence=sentence,
+    )
+
+
+def _so_far(check: SpotCheck, waiting: int) -> tuple[str, str]:
+    return "waiting", (
+        f"The queue is waiting for {counted(waiting, 'more label')}. Until then the difference of "
+        f"{check.totals[0]:+z.3f} in {check.metric} between {check.b} and {check.a} rests on the judge alone."
+    )
+
+
+def _finding(check: SpotCheck, found: Corrected) -> tuple[str, str]:
+    outcome = "better" if found.low > 1e-9 else "worse" if found.high < -1e-9 else "unclear"
+    claim = f"{check.b} is {outcome} than {check.a}"
+    if outcome == "unclear":
+        claim = f"there is no clear difference between {check.b} and {check.a}"
+    return outcome, (
+        f"By people's labels, {claim} on these {counted(check.queries, 'query', 'queries')}. The corrected "
+        f"difference in {check.metric} is {found.delta:+z.3f} (95% interval {found.low:+z.3f} to "
+        f"{found.high:+z.3f}), where the judge alone gave {check.totals[0]:+z.3f}."
+    )

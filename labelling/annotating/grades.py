@@ -1,0 +1,91 @@
+"""Works out the one grade that people give a pair: the lead's ruling, or else their median."""
+
+from collections.abc import Collection
+from hashlib import blake2b
+from typing import Any
+
+import polars as pl
+
+from core.frames import frame_of, long_list
+from labelling.annotating.models import AnswerQuerySet, Label
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
+from labelling.rubrics.selectors import same_scale_rubrics
+from labelling.rulings.models import Ruling
+
+# Past this, reading the whole project and filtering is quicker than looking each pair up.
+MOST_IDS_IN_SQL = 100_000
+
+
+def people_grades(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
+    """Returns people's grade for each labelled pair.
+
+    Columns: pair, query, document, grade, source (`ruling` or `people`), raters (a list of names).
+    """
+    return with_whole_grades(project, people_medians(project, pair_ids))
+
+
+def people_medians(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
+    """Returns `pair, grade, source, raters` before rounding, so a grade may lie halfway between two."""
+    rubrics = same_scale_rubrics(project)
+    wanted = None if pair_ids is None else pl.Series(list(pair_ids), dtype=pl.Int64)
+    names = {member.pk: str(member) for member in project.members.all()}
+
+    def medians(rows: AnswerQuerySet[Any], source: str) -> pl.DataFrame:
+        if wanted is not None and len(wanted) <= MOST_IDS_IN_SQL:
+            rows = rows.filter(pair__in=long_list(wanted)).under_rubrics(rubrics)
+        else:
+            rows = rows.filter(rubric__in=rubrics)
+        found = frame_of(
+            rows,
+            pair=("pair", pl.Int64),
+            member=("member", pl.Int64),
+            rubric=("rubric", pl.Int64),
+            grade=("grade", pl.Int8),
+        )
+        if len(rubrics) > 1:
+            age = pl.col("rubric").replace_strict(rubrics, range(len(rubrics)), return_dtype=pl.Int64)
+            found = found.filter(age == age.min().over("pair"))
+        rater = pl.col("member").replace_strict(names, default=None, return_dtype=pl.String)
+        return (
+            found.with_columns(raters=rater)
+            .sort("pair", "member")
+            .group_by("pair")
+            .agg(pl.col("grade").median().cast(pl.Float64), "raters")
+            .select("pair", "grade", pl.lit(source).alias("source"), "raters")
+        )
+
+    ruled = medians(Ruling.objects.filter(ended_at=None, member__set_aside_at=None), "ruling")
+    labelled = medians(Label.objects.counting(), "people")
+    both = pl.concat([ruled, labelled.join(ruled, on="pair", how="anti")])
+    return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))
+
+
+def with_whole_grades(project: Project, medians: pl.DataFrame) -> pl.DataFrame:
+    """Adds each pair's query and document, and rounds its grade to a whole one.
+
+    Rows are ordered by query and document.
+    """
+    frame = _keys(project, medians["pair"]).join(medians, on="pair", maintain_order="left")
+    grades = frame["grade"].cast(pl.Int64)
+    halfway = (frame["grade"] != grades).arg_true()
+    names = (frame["query"] + "\t" + frame["document"]).gather(halfway).cast(pl.Binary)
+    # Not polars' own hash, which changes between its versions.
+    up = pl.Series([blake2b(name, digest_size=1).digest()[0] & 1 for name in names.to_list()], dtype=pl.Int64)
+    return frame.with_columns(grade=grades.scatter(halfway, grades.gather(halfway) + up))
+
+
+def _keys(project: Project, pair_ids: pl.Series) -> pl.DataFrame:
+    pair = ("pk", pl.Int64)
+    if len(pair_ids) <= MOST_IDS_IN_SQL:
+        keys = {name: (f"{name}__key", pl.String) for name in ("query", "document")}
+        return frame_of(Pair.objects.filter(pk__in=long_list(pair_ids)), pair=pair, **keys).sort(*keys)
+    # Each of these is read from an index alone, where a join would visit every document's row.
+    pairs = Pair.objects.filter(query__project=project)
+    frame = frame_of(pairs, pair=pair, query_id=("query", pl.Int64), document_id=("document", pl.Int64))
+    for name, rows in (("query", project.queries.all()), ("document", project.documents.all())):
+        named = frame_of(rows, id=("pk", pl.Int64), **{name: ("key", pl.String)})
+        frame = frame.join(
+            named.sort(name).with_row_index(f"{name}_place"), left_on=f"{name}_id", right_on="id"
+        )
+    return frame.sort("query_place", "document_place").select("pair", "query", "document")

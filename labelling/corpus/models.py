@@ -1,0 +1,71 @@
+import json
+from typing import Any
+
+from django.db import models
+
+from labelling.projects.models import Project
+
+
+class Query(models.Model):
+    """A query. If labels name it before it is loaded, it has no text yet."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="queries", db_index=False)
+    key = models.TextField()
+    text = models.TextField(blank=True)
+    description = models.TextField(blank=True, db_default="")
+    narrative = models.TextField(blank=True, db_default="")
+    tags = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_query_a_key")]
+
+
+class Document(models.Model):
+    """A document. If labels name it before it is loaded, it has no body yet and stays out of the pool."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents", db_index=False)
+    key = models.TextField()
+    # A JSON object kept as text, because PostgreSQL's jsonb would reorder the fields.
+    body = models.TextField(null=True)
+    # Goes up whenever the shown text changes, which makes the labels given until then stale.
+    revision = models.PositiveIntegerField(db_default=0, default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_document_a_key")]
+        indexes = [
+            models.Index(fields=["project"], condition=models.Q(revision__gt=0), name="document_edited"),
+            models.Index(fields=["project"], name="document_not_loaded", condition=models.Q(body=None)),
+        ]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return json.loads(self.body) if self.body else {}
+
+
+class Run(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    name = models.CharField(max_length=200)
+    # The file that it came from, or the engine and its settings.
+    source = models.JSONField(default=dict)
+    query_count = models.PositiveIntegerField(default=0)
+    result_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_run_a_name")]
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Ranking(models.Model):
+    """A run's results for one query. It holds keys, so a run may come before its queries and documents."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rankings", db_index=False)
+    query = models.TextField()
+    # Document keys, best first. A row for each result would be fifty times as many rows.
+    documents = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "query"], name="one_ranking_a_query")]

@@ -1,0 +1,89 @@
+from collections import Counter
+
+from core.errors import BadInput, Refused
+from core.storable import UNSTORABLE
+from labelling.annotating.actions import check_grade
+from labelling.gold.models import Gold
+from labelling.gold.review import text_digest, update_failing_members
+from labelling.gold.selectors import known_grades, practice_pairs, spare_practice_ids
+from labelling.pool.models import Pair
+from labelling.projects.models import Project
+from labelling.queue.actions import request_labels
+from labelling.queue.lock import lock_queue
+from labelling.queue.models import Reason
+
+TRAINING_PAIRS = 6
+PAIRS_TO_AGREE_ON = 60
+
+
+def make_gold(*, project: Project) -> list[Gold]:
+    """Turns the practice set's rulings and agreed labels into a training round, and the rest into checks."""
+    with lock_queue(project.pk) as queue:
+        grades = known_grades(project)
+        if not grades:
+            raise Refused("No spare practice pair has a ruling, or the same grade from two people.")
+        trained = Gold.objects.filter(rubric=queue.rubric, training=True).exists()
+        # A second training round would interrupt people who have done the first.
+        training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
+        return Gold.objects.bulk_create(
+            Gold(
+                rubric=queue.rubric,
+                pair=pair,
+                grade=grades[pair.pk],
+                training=pair.pk in training,
+                digest=text_digest(pair),
+            )
+            for pair in Pair.objects.filter(pk__in=grades).select_related("document").order_by("draw")
+        )
+
+
+def set_gold(
+    *, project: Project, pair_id: int, grade: int, training: bool = False, explanation: str = ""
+) -> Gold:
+    if UNSTORABLE.search(explanation):
+        raise BadInput("The explanation holds a character that can't be stored.")
+    with lock_queue(project.pk) as queue:
+        rubric, pair = project.rubric, practice_pairs(project).filter(pk=pair_id).first()
+        if pair is None:
+            raise BadInput(f"Pair {pair_id} is not in the practice set, where all gold comes from.")
+        check_grade(rubric, grade)
+        known = {
+            "grade": grade,
+            "training": training,
+            "explanation": explanation,
+            "digest": text_digest(pair),
+        }
+        gold, _ = Gold.objects.update_or_create(rubric=rubric, pair=pair, defaults=known)
+        update_failing_members(queue, project)
+        return gold
+
+
+def remove_gold(*, project: Project, pair_id: int) -> None:
+    """Stops using a pair as gold.
+
+    Answers to it stay as labels, and no longer count towards anyone's gold score.
+    """
+    with lock_queue(project.pk) as queue:
+        Gold.objects.filter(rubric=queue.rubric, pair__pk=pair_id).delete()
+        update_failing_members(queue, project)
+
+
+def request_practice_labels(*, project: Project) -> int:
+    """Queues some practice pairs for two people each, so that the ones they agree on can become gold."""
+    spare = Pair.objects.filter(pk__in=spare_practice_ids(project)).order_by("-draw")
+    pairs = list(spare.values_list("pk", flat=True)[:PAIRS_TO_AGREE_ON])
+    if not pairs:
+        raise Refused(
+            "The practice set has no spare pair. It is a fifth of the pool, so pool some runs first."
+        )
+    request_labels(project=project, pair_ids=pairs, overlap=2, reason=Reason.PRACTICE)
+    return len(pairs)
+
+
+def _of_every_grade(grades: dict[int, int], count: int) -> list[int]:
+    seen: Counter[int] = Counter()
+    rounds = {}
+    for pair, grade in grades.items():
+        seen[grade] += 1
+        rounds[pair] = seen[grade]
+    return sorted(rounds, key=rounds.__getitem__)[:count]

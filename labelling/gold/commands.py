@@ -1,0 +1,78 @@
+from dataclasses import asdict
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
+from labelling.gold.selectors import named_gold_scores
+from labelling.pool.selectors import get_pair
+from labelling.projects.selectors import get_project
+from labelling.queue.actions import configure_queue
+from labelling.queue.models import MAX_CHECK_EVERY, MIN_CHECK_EVERY, USUAL_CHECK_EVERY
+
+
+@click.command()
+@click.argument("project")
+@click.option("--make", is_flag=True, help="Make gold of the practice set's rulings and agreed labels.")
+@click.option("--queue", is_flag=True, help="Ask two people to label some practice pairs.")
+@click.option(
+    "--set", "known", type=(str, str, int), metavar="QUERY DOCUMENT GRADE", help="Make a practice pair gold."
+)
+@click.option("--training", metavar="EXPLANATION", help="With --set: put it in the training round.")
+@click.option("--remove", type=(str, str), metavar="QUERY DOCUMENT", help="Drop a gold pair.")
+@click.option(
+    "--check-every",
+    type=click.IntRange(MIN_CHECK_EVERY, MAX_CHECK_EVERY),
+    help=f"One check in about this many pairs [{USUAL_CHECK_EVERY}].",
+)
+@json_option
+def gold(
+    project: str,
+    make: bool,
+    queue: bool,
+    known: tuple[str, str, int] | None,
+    training: str | None,
+    remove: tuple[str, str] | None,
+    check_every: int | None,
+    as_json: bool,
+) -> None:
+    """Make a training round and hidden checks, and show how people do on them."""
+    if training is not None and not known:
+        raise click.UsageError("--training goes with --set.")
+    opened = get_project(project)
+    if known:
+        set_gold(
+            project=opened,
+            pair_id=get_pair(opened, *known[:2]).pk,
+            grade=known[2],
+            training=training is not None,
+            explanation=training or "",
+        )
+    if remove:
+        remove_gold(project=opened, pair_id=get_pair(opened, *remove).pk)
+    if check_every:
+        configure_queue(project=opened, check_every=check_every)
+    if make:
+        make_gold(project=opened)
+    if queue:
+        click.echo(f"Queued {request_practice_labels(project=opened)} practice pairs.", err=True)
+    trained, checks = (opened.rubric.gold.filter(training=use).count() for use in (True, False))
+    scores = {row["annotator"]: row["score"] for row in named_gold_scores(opened)}
+    if as_json:
+        described = {name: {**asdict(score), "failing": score.failing} for name, score in scores.items()}
+        print_json({"training": trained, "checks": checks, "scores": described})
+        return
+    click.echo(f"Gold pairs: {trained} in the training round, {checks} as hidden checks.")
+    if scores:
+        print_table(
+            ["Annotator", "Training", "Checks", "Standing"],
+            (
+                [
+                    name,
+                    f"{s.trained_right} of {s.trained}",
+                    f"{s.right} of {s.checks}",
+                    "failing" if s.failing else "",
+                ]
+                for name, s in scores.items()
+            ),
+        )

@@ -1,0 +1,97 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from core.forms import Form, valid_or_bad_input
+from labelling.corpus.display import shown_fields
+from labelling.corpus.selectors import heading_of
+from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
+from labelling.gold.selectors import (
+    MISSES_TO_FAIL,
+    PASS_SHARE,
+    gold_results,
+    known_grades,
+    named_gold_scores,
+    practice_pairs,
+    spare_practice_ids,
+)
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+from labelling.queue.actions import configure_queue
+from labelling.queue.models import MAX_CHECK_EVERY, MIN_CHECK_EVERY
+from labelling.queue.selectors import queue_settings
+
+
+class RateForm(Form):
+    check_every = forms.IntegerField(
+        label="One check in about this many pairs", min_value=MIN_CHECK_EVERY, max_value=MAX_CHECK_EVERY
+    )
+
+
+class GoldForm(Form):
+    grade = forms.IntegerField()
+    training = forms.BooleanField(required=False)
+    explanation = forms.CharField(required=False)
+
+
+@lead_page
+def gold(request: ProjectRequest, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        messages.success(request, _do(request, project))
+        return redirect("gold", project.slug)
+    pairs = project.rubric.gold.select_related("pair__query", "pair__document").order_by("-training", "pk")
+    results = gold_results(project)
+    context = {
+        "rows": [(known, heading_of(project, known.pair), results.get(known.pk)) for known in pairs],
+        "training": sum(known.training for known in pairs),
+        "scores": named_gold_scores(project),
+        "ready": len(known_grades(project)),
+        "spare": spare_practice_ids(project),
+        "form": RateForm(initial=vars(queue_settings(project))),
+        "misses": MISSES_TO_FAIL,
+        "pass_percent": round(100 * PASS_SHARE),
+    }
+    return render(request, "labelling/gold/gold.html", context)
+
+
+def _do(request: ProjectRequest, project: Project) -> str:
+    if "make" in request.POST:
+        return f"Gold pairs added: {len(make_gold(project=project))}."
+    if "queue" in request.POST:
+        return f"Practice pairs queued for two people each: {request_practice_labels(project=project)}."
+    configure_queue(project=project, **valid_or_bad_input(RateForm(request.POST)))
+    return "Saved."
+
+
+@lead_page
+def gold_pair(request: ProjectRequest, project: Project, pair: int) -> HttpResponse:
+    """Shows and saves one gold pair.
+
+    Saving a new one opens the next spare pair, so that a lead can grade several in a row.
+    """
+    found, rubric = get_object_or_404(practice_pairs(project), pk=pair), project.rubric
+    known = rubric.gold.filter(pair=found).first()
+    spare = spare_practice_ids(project)
+    following = next(iter(spare[spare.index(pair) + 1 :]), None) if pair in spare else None
+    if request.method == "POST":
+        if "remove" in request.POST:
+            remove_gold(project=project, pair_id=pair)
+        else:
+            set_gold(project=project, pair_id=pair, **valid_or_bad_input(GoldForm(request.POST)))
+        return redirect("gold-pair", project.slug, following) if following else redirect("gold", project.slug)
+    context = {
+        "pair": found,
+        "gold": known,
+        "rubric": rubric,
+        "chosen": known and known.grade,
+        "fields": shown_fields(project.shown_fields, found.document.fields),
+    }
+    return render(request, "labelling/gold/gold_pair.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/gold/", gold, name="gold"),
+    path("projects/<slug:project>/gold/<int:pair>/", gold_pair, name="gold-pair"),
+]

@@ -1,0 +1,104 @@
+"""The permission check that decides who may open a project, for both pages and API."""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import count
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django_htmx.middleware import HtmxDetails
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+
+from core.http import valid_data
+from labelling.projects.models import Project
+from labelling.team.models import Member, Role
+
+Page = Callable[..., HttpResponseBase]
+ACTIVE_MEMBERS = Member.objects.filter(removed_at=None).select_related("project")
+
+
+class UserRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+
+
+class ProjectRequest(UserRequest):
+    member: Member
+
+
+def require_member(user: User, slug: str, *, lead: bool) -> Member:
+    """Returns the user's membership of the project. Anyone outside the project gets a 404."""
+    member = next(iter(ACTIVE_MEMBERS.filter(project__slug=slug, user=user.pk)), None)
+    if user.is_superuser and not (member and member.is_lead):
+        project = Project.objects.filter(slug=slug).first()
+        member = make_lead(user, project) if project else None
+    if member is None:
+        raise Http404("There is no such project.")
+    if lead and not member.is_lead:
+        raise PermissionDenied("Only a lead of this project may do that.")
+    return member
+
+
+def make_lead(user: User, project: Project) -> Member:
+    # A rater known from a file may have the same name, and be someone else.
+    taken = set(project.members.values_list("name", flat=True))
+    names = (user.username if n == 1 else f"{user.username[:140]} {n}" for n in count(1))
+    lead = {"role": Role.LEAD, "removed_at": None}
+    name = next(name for name in names if name not in taken)
+    return Member.objects.update_or_create(
+        project=project, user=user, defaults=lead, create_defaults={**lead, "name": name}
+    )[0]
+
+
+def _project_page(view: Page, *, lead: bool) -> Page:
+    @wraps(view)
+    def page(request: ProjectRequest, project: str, **arguments: Any) -> HttpResponseBase:
+        request.member = require_member(request.user, project, lead=lead)
+        return view(request, request.member.project, **arguments)
+
+    return login_required(page)
+
+
+def member_page(view: Page) -> Page:
+    """Opens a view to the project's members.
+
+    It gets the project in place of its slug, and `request.member`.
+    """
+    return _project_page(view, lead=False)
+
+
+def lead_page(view: Page) -> Page:
+    return _project_page(view, lead=True)
+
+
+# A route under `projects/<slug:project>/`. Handlers still get the slug, as the keyword `project`.
+# As a docstring, this would be published as the description of every such route.
+class MemberView(GenericAPIView[Any]):
+    leads_only = False
+    member: Member
+    project: Project
+
+    def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
+        super().initial(request, *arguments, **options)
+        self.member = require_member(cast(User, request.user), options["project"], lead=self.leads_only)
+        self.project = self.member.project
+        if getattr(request.auth, "project_id", None) not in (None, self.project.pk):
+            raise Http404("There is no such project.")
+
+    def valid(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
+        return valid_data(serializer, self.request)
+
+
+class LeadView(MemberView):
+    leads_only = True
+
+
+def is_operator(request: Request) -> bool:
+    """Returns whether the request has the operator's powers. A token for one project never has them."""
+    return getattr(request.user, "is_superuser", False) and not getattr(request.auth, "project_id", None)

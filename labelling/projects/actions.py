@@ -1,0 +1,147 @@
+"""Creates, changes and deletes projects.
+
+A deleted project is renamed at once so that nobody can open it. A job then erases its rows in short
+transactions.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models import ForeignObjectRel, Model, QuerySet
+from django.utils import timezone
+
+from core.errors import BadInput, Refused
+from core.fields import max_length_of
+from jobs.actions import start_job
+from jobs.models import ACTIVE, Job
+from jobs.work import Work
+from labelling.corpus.bulk import delete_rows
+from labelling.corpus.display import KINDS
+from labelling.corpus.selectors import field_names, loaded_documents
+from labelling.projects.access import make_lead
+from labelling.projects.models import DELETED, Project
+from labelling.rubrics.text import RubricText, starter_rubric
+
+SLUG = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
+MAX_SLUG = max_length_of(Project, "slug")
+
+MAX_TITLE = max_length_of(Project, "title")
+# Joiners and spaces that languages need, though Python holds them unprintable.
+SPELLING_MARKS = re.compile("[\u200c\u200d\xa0\u202f\u3000]")
+NEW_FIELDS = "Judges see the fields that people see, so after a change each needs a new calibration."
+
+ROWS_AT_ONCE = 10_000
+
+
+def create_project(
+    *, slug: str, title: str = "", rubric: RubricText | None = None, lead: User | None = None
+) -> Project:
+    if not SLUG.fullmatch(slug) or len(slug) > MAX_SLUG:
+        raise BadInput(
+            f"{slug!r} can't name a project: use up to {MAX_SLUG} letters (a to z), digits, - and _."
+        )
+    try:
+        with transaction.atomic():
+            project = Project.objects.create(slug=slug, title=checked_title(title or slug))
+            project.rubrics.create(version=1, **asdict(rubric or starter_rubric()))
+            if lead:
+                make_lead(lead, project)
+    except IntegrityError as error:
+        raise BadInput(f"There is already a project named {slug}.") from error
+    return project
+
+
+def change_settings(
+    *,
+    project: Project,
+    title: str | None = None,
+    highlight_query: bool | None = None,
+    shown_fields: Sequence[Mapping[str, str]] | None = None,
+) -> None:
+    """Changes a project's settings.
+
+    A setting that is None stays as it is, and an empty list of fields shows them all.
+    """
+    changes: dict[str, object] = {}
+    if title is not None:
+        changes["title"] = checked_title(title)
+    if highlight_query is not None:
+        changes["highlight_query"] = highlight_query
+    if shown_fields is not None:
+        _check_fields(project, shown_fields)
+        changes["shown_fields"] = [{"name": field["name"], "kind": field["kind"]} for field in shown_fields]
+    Project.objects.filter(pk=project.pk).update(**changes)
+    project.refresh_from_db()
+
+
+def checked_title(title: str) -> str:
+    if not 0 < len(title.strip()) <= MAX_TITLE or not SPELLING_MARKS.sub("", title).isprintable():
+        raise BadInput(f"A project's title is one line of 1 to {MAX_TITLE} characters.")
+    return title.strip()
+
+
+def _check_fields(project: Project, fields: Sequence[Mapping[str, str]]) -> None:
+    if len({field["name"] for field in fields}) < len(fields):
+        raise BadInput("A field can be shown only once.")
+    known = field_names(project)
+    for field in fields:
+        name = field["name"]
+        if field["kind"] not in KINDS:
+            raise BadInput(f"{name!r} can be shown as one of {', '.join(KINDS)}; not as {field['kind']!r}.")
+        if name not in known and not _is_rare_field(project, name):
+            hint = f"Their fields include {', '.join(known[:20])}." if known else "Load the documents first."
+            raise BadInput(f"No document has a field named {name!r}. {hint}")
+
+
+def _is_rare_field(project: Project, name: str) -> bool:
+    as_key = json.dumps(name, ensure_ascii=False) + ":"
+    return name.isprintable() and loaded_documents(project).filter(body__contains=as_key).exists()
+
+
+@transaction.atomic
+def delete_project(*, project: Project, confirm: str, background: bool = True) -> Job:
+    """Hides a project and starts the job that erases it.
+
+    `confirm` is the project's slug, as the user typed it. Accounts and endpoints stay.
+    """
+    if confirm.strip() != project.slug:
+        raise BadInput(f"Nothing was deleted. To delete this project, confirm with “{project.slug}”.")
+    jobs = Job.objects.filter(scope=project.slug)
+    busy = (
+        jobs.filter(state__in=ACTIVE).first() or jobs.filter(chunks__lease_until__gt=timezone.now()).first()
+    )
+    if busy:
+        raise Refused(f"Job {busy.pk} ({busy}) is at work on this project. Cancel it, or let it end, first.")
+    jobs.delete()
+    Project.objects.filter(pk=project.pk).update(slug=f"{DELETED}{project.pk}")
+    project.members.update(removed_at=timezone.now())
+    return start_job(
+        task=erase, scope=DELETED, title="Erase the project", arguments={}, background=background
+    )
+
+
+def erase(work: Work) -> dict[str, Any]:
+    """Erases every deleted project, so one that an earlier job left half done goes too."""
+    deleted = list(Project.objects.filter(slug__startswith=DELETED).values_list("pk", flat=True))
+    for rows in _dependents_first(Project.objects.filter(pk__in=deleted)):
+        keys = list(rows.values_list("pk", flat=True))
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            if work.should_stop():
+                return {}
+            work.advance(delete_rows(rows.model, keys[start : start + ROWS_AT_ONCE]))
+    return {"summary": "Erased."}
+
+
+def _dependents_first(rows: QuerySet[Any]) -> Iterator[QuerySet[Model]]:
+    if not rows.exists():
+        return
+    for relation in rows.model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and not relation.many_to_many:
+            dependents = relation.field.model._base_manager.order_by()
+            yield from _dependents_first(dependents.filter(**{f"{relation.field.name}__in": rows}))
+    yield rows

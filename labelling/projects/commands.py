@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import click
+
+from core.cli.output import print_table
+from core.cli.paths import INPUT
+from jobs.foreground import run_in_foreground
+from labelling.corpus.display import usual_kind
+from labelling.projects.actions import NEW_FIELDS, change_settings, create_project, delete_project
+from labelling.projects.selectors import all_projects, get_project
+from labelling.rubrics.text import SCALES, USUAL_SCALE, read_rubric, starter_rubric
+
+
+@click.command()
+@click.argument("project")
+@click.option("--rubric", type=INPUT, help="A rubric in TOML or JSON.")
+@click.option("--scale", type=click.Choice(SCALES), help=f"Start from this ready rubric [{USUAL_SCALE}].")
+def create(project: str, rubric: Path | None, scale: str | None) -> None:
+    """Create a project."""
+    if rubric and scale:
+        raise click.UsageError("Give --rubric or --scale, not both: a rubric has its own scale.")
+    text = read_rubric(rubric) if rubric else starter_rubric(scale or USUAL_SCALE)
+    create_project(slug=project, rubric=text)
+    click.echo(
+        f"Created {project}, with grades 0–{len(text.grades) - 1}, relevant from {text.relevant_from}."
+    )
+
+
+@click.command()
+def projects() -> None:
+    """List the projects."""
+    print_table(
+        ["Project", "Title", "Pool"],
+        all_projects().order_by("slug").values_list("slug", "title", "pool_size"),
+    )
+
+
+@click.command()
+@click.argument("project")
+@click.option("--confirm", required=True, metavar="PROJECT", help="The project's name again.")
+def delete(project: str, confirm: str) -> None:
+    """Delete a project for good, with its labels, judges and results."""
+    opened = get_project(project)
+    run_in_foreground(delete_project(project=opened, confirm=confirm, background=False))
+    click.echo(f"Deleted {project}.")
+
+
+@click.command()
+@click.argument("project")
+@click.option("--title", help="The name that pages show.")
+@click.option(
+    "--show", multiple=True, metavar="FIELD[=KIND]", help="In order; as title, text, image, link or price."
+)
+@click.option("--show-all", is_flag=True, help="Show every field.")
+@click.option("--highlight/--no-highlight", default=None, help="Highlight the query's words in documents.")
+def settings(
+    project: str, title: str | None, show: tuple[str, ...], show_all: bool, highlight: bool | None
+) -> None:
+    """Print or change a project's title and the fields that people and judges see."""
+    if show and show_all:
+        raise click.UsageError("Give --show or --show-all, not both.")
+    opened = get_project(project)
+    before = opened.shown_fields
+    choices = [choice.rsplit("=", 1) if "=" in choice else (choice, usual_kind(choice)) for choice in show]
+    fields = [{"name": name, "kind": kind} for name, kind in choices] if show or show_all else None
+    change_settings(project=opened, title=title, highlight_query=highlight, shown_fields=fields)
+    if opened.shown_fields != before:
+        click.echo(NEW_FIELDS, err=True)
+    shown = ", ".join(f"{field['name']}={field['kind']}" for field in opened.shown_fields)
+    click.echo(f"Title: {opened}\nShown: {shown or 'every field'}")
+    click.echo(f"Query words highlighted: {'yes' if opened.highlight_query else 'no'}")

@@ -1,0 +1,40 @@
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+if TYPE_CHECKING:
+    from labelling.rubrics.models import Rubric
+
+
+# Starts the slug of a project that is being erased. No address can hold it.
+DELETED = "deleted:"
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=60, unique=True)
+    title = models.CharField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # A list of {"name", "kind"}, as `labelling.corpus.display` reads it. Empty shows every field.
+    shown_fields = models.JSONField(default=list)
+    highlight_query = models.BooleanField(default=False)
+
+    # Each pooling that adds pairs is a round, and a pair remembers the round that it came in.
+    pool_round = models.PositiveIntegerField(default=0)
+    pool_depth = models.PositiveIntegerField(default=0)
+    pool_size = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def locked(self) -> "Project":
+        """Locks the project's row until the transaction ends, and returns a fresh copy."""
+        return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    @property
+    def rubric(self) -> "Rubric":
+        """The newest rubric version, which new labels are given under.
+
+        It is read from the database each time.
+        """
+        return self.rubrics.latest("version")

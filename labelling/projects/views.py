@@ -1,0 +1,147 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.text import slugify
+
+from core.errors import BadInput
+from core.forms import Form, failures_on
+from labelling.corpus.display import KINDS, shown_fields, usual_kind
+from labelling.corpus.selectors import field_names, loaded_documents
+from labelling.projects.access import ProjectRequest, UserRequest, lead_page
+from labelling.projects.actions import MAX_TITLE, NEW_FIELDS, change_settings, create_project, delete_project
+from labelling.projects.models import Project
+from labelling.projects.selectors import may_create_projects
+from labelling.rubrics.text import USUAL_SCALE, starter_rubric
+
+# Each field is three inputs, and Django accepts a thousand inputs in a form.
+MOST_FIELDS = 300
+
+
+class ProjectForm(Form):
+    title = forms.CharField(label="Name", max_length=MAX_TITLE, widget=forms.TextInput({"autofocus": True}))
+    scale = forms.ChoiceField(
+        widget=forms.RadioSelect,
+        initial=USUAL_SCALE,
+        choices={
+            "0-3": "Four grades, 0–3 (suits most teams)",
+            "binary": "Relevant or not",
+            "0-5": "Six grades, 0–5",
+        },
+        help_text="You start with a ready rubric for this scale, and can edit it.",
+    )
+
+
+class DeletionForm(Form):
+    confirm = forms.CharField(widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}))
+
+
+@login_required
+def project_new(request: UserRequest) -> HttpResponse:
+    if not may_create_projects(request.user):
+        raise PermissionDenied("Only the operator and leads may create projects.")
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        title, scale = form.cleaned_data["title"], form.cleaned_data["scale"]
+        # A title in a non-Latin script gives an empty slug.
+        slug = slugify(title)[:60] or f"project-{title.encode().hex()[:16]}"
+        with failures_on(form):
+            project = create_project(slug=slug, title=title, rubric=starter_rubric(scale), lead=request.user)
+            return redirect("project", project.slug)
+    return render(request, "labelling/projects/new.html", {"form": form})
+
+
+@lead_page
+def project_delete(request: ProjectRequest, project: Project) -> HttpResponse:
+    form = DeletionForm(request.POST or None)
+    form.fields["confirm"].label = f"Type “{project.slug}” to confirm"
+    if form.is_valid():
+        with failures_on(form):
+            delete_project(project=project, **form.cleaned_data)
+            messages.success(request, f"Deleted {project}.")
+            return redirect("projects")
+    return render(request, "labelling/projects/delete.html", {"form": form})
+
+
+class GeneralForm(Form):
+    title = forms.CharField(max_length=MAX_TITLE)
+    highlight_query = forms.BooleanField(
+        label="Highlight the query's words in documents while labelling",
+        help_text="It speeds up reading, but can tempt people to grade by matching words.",
+        required=False,
+    )
+
+
+class FieldForm(Form):
+    name = forms.CharField(widget=forms.HiddenInput, strip=False, required=False)
+    kind = forms.ChoiceField(
+        choices={"": "Not shown"} | {kind: kind.title() for kind in KINDS}, required=False
+    )
+    place = forms.IntegerField(required=False)
+
+
+FieldForms = forms.formset_factory(FieldForm, extra=0, max_num=MOST_FIELDS, absolute_max=MOST_FIELDS)
+
+
+def _chosen(rows: list[dict[str, Any]]) -> list[dict[str, str]]:
+    shown = sorted((row for row in rows if row.get("kind")), key=lambda row: row["place"] or 0)
+    return [{"name": row["name"], "kind": row["kind"]} for row in shown]
+
+
+def _first_rows(project: Project) -> list[dict[str, Any]]:
+    kinds = {field["name"]: field["kind"] for field in project.shown_fields}
+    return [
+        {"name": name, "kind": kinds.get(name, "") if kinds else usual_kind(name), "place": place}
+        for place, name in enumerate(field_names(project)[:MOST_FIELDS], 1)
+    ]
+
+
+def _preview(project: Project, chosen: list[dict[str, str]]) -> dict[str, Any]:
+    documents = loaded_documents(project).order_by("key")[:3] if chosen else []
+    return {"previews": [shown_fields(chosen, document.fields) for document in documents]}
+
+
+@lead_page
+def settings(request: ProjectRequest, project: Project) -> HttpResponse:
+    general = GeneralForm(request.POST or None, initial=vars(project))
+    if general.is_valid():
+        with failures_on(general):
+            change_settings(project=project, **general.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("settings", project.slug)
+    rows = _first_rows(project)
+    context = {"general": general, "rows": FieldForms(initial=rows), "new_fields": NEW_FIELDS}
+    return render(request, "labelling/projects/settings.html", context | _preview(project, _chosen(rows)))
+
+
+@lead_page
+def choose_fields(request: ProjectRequest, project: Project) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("settings", project.slug)
+    rows = FieldForms(request.POST)
+    chosen = _chosen(rows.cleaned_data) if rows.is_valid() else []
+    if request.htmx:
+        return render(request, "labelling/projects/fields_preview.html", _preview(project, chosen))
+    if "every" in request.POST:
+        chosen = []
+    elif not chosen:
+        raise BadInput("Show at least one field, and give the order in whole numbers.")
+    elif chosen == _chosen(_first_rows(project)):
+        messages.success(request, "Nothing changed.")
+        return redirect("settings", project.slug)
+    change_settings(project=project, shown_fields=chosen)
+    messages.success(request, f"Saved. {NEW_FIELDS}")
+    return redirect("settings", project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/settings/delete/", project_delete, name="project-delete"),
+    path("new-project/", project_new, name="project-new"),
+    path("projects/<slug:project>/settings/", settings, name="settings"),
+    path("projects/<slug:project>/settings/fields/", choose_fields, name="shown-fields"),
+]

@@ -1,0 +1,76 @@
+from dataclasses import asdict
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import BadInput, Refused
+from labelling.annotating.models import Ending
+from labelling.pool.models import Pair
+from labelling.pool.selectors import WHY_WITHHELD, PairDetail, pair_details
+from labelling.projects.models import Project
+from labelling.rubrics.selectors import draft_examples, text_of, with_examples
+from labelling.rubrics.text import check_rubric
+from labelling.rulings.models import DraftExample, Ruling
+from labelling.team.models import Member
+
+EXAMPLE_LENGTH = 400
+
+
+def _locked_detail(project: Project, pair: Pair) -> PairDetail:
+    """Locks the project and reads the pair. Drawing a sample and saving the rubric take the same lock."""
+    project.locked()
+    [detail] = pair_details(project, [pair.pk])
+    if detail.withheld:
+        raise Refused(WHY_WITHHELD)
+    return detail
+
+
+@transaction.atomic
+def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
+    """Records a lead's ruling, which becomes the pair's grade in the qrels.
+
+    The labels stay as they are, and the gate uses only them.
+    """
+    detail, rubric = _locked_detail(member.project, pair), member.project.rubric
+    if not member.is_lead or member.removed_at or member.set_aside_at:
+        raise Refused(f"Only a lead whose labels count can rule, and {member} is not one.")
+    if grade not in rubric.scale:
+        raise BadInput(f"A grade is from 0 to {rubric.scale[-1]}.")
+    if detail.ruling and (detail.ruling.grade, detail.ruling.rubric) == (grade, rubric):
+        return detail.ruling
+    pair.rulings.filter(ended_at=None).update(ended_at=timezone.now(), ending=Ending.CHANGED)
+    ruling = pair.rulings.create(member=member, rubric=rubric, grade=grade)
+    DraftExample.objects.filter(ruling=detail.ruling).update(ruling=ruling)
+    return ruling
+
+
+@transaction.atomic
+def withdraw_ruling(*, member: Member, pair: Pair) -> None:
+    _locked_detail(member.project, pair)
+    ended = {"ended_at": timezone.now(), "ending": Ending.UNDONE, "withdrawn_by": member}
+    pair.rulings.filter(ended_at=None).update(**ended)
+
+
+@transaction.atomic
+def make_example(*, project: Project, pair: Pair) -> DraftExample:
+    """Adds a ruled pair to the next rubric version's draft. Until that is saved, a sample may draw it."""
+    detail, rubric = _locked_detail(project, pair), project.rubric
+    if detail.is_sealed:
+        raise Refused("This pair is in the sealed sample, and judges see examples, so it can't be one.")
+    if detail.pair.gold.filter(rubric=rubric, training=False).exists():
+        raise Refused("This pair is a gold check, and as an example it would give its grade away.")
+    if detail.ruling is None:
+        raise Refused("Rule on this pair first: its ruling is the example's grade.")
+    if not (detail.pair.query.text and detail.excerpt()):
+        raise Refused("An example needs the text of its query and its document. Load them first.")
+    text = f"For “{' '.join(detail.pair.query.text.split())}”: {detail.excerpt(EXAMPLE_LENGTH)}"
+    if text in rubric.grades[detail.ruling.grade]["example"]:
+        raise Refused("This pair is already an example in the rubric.")
+    example, _ = DraftExample.objects.get_or_create(ruling=detail.ruling, defaults={"text": text})
+    # A draft too long for the rubric could never be saved.
+    check_rubric(asdict(with_examples(text_of(rubric), draft_examples(project))))
+    return example
+
+
+def drop_example(*, pair: Pair) -> None:
+    DraftExample.objects.filter(ruling__pair=pair).delete()

@@ -1,0 +1,110 @@
+import click
+from django.conf import settings
+
+from core.cli.output import json_option, print_json, print_table
+from labelling.accounts.actions import reset_link
+from labelling.accounts.tokens import issue_token
+from labelling.projects.selectors import get_project
+from labelling.rulings.commands import _figure
+from labelling.team import actions as members
+from labelling.team.actions import change_role, remove_member
+from labelling.team.api import TeamSerializer
+from labelling.team.models import Role
+from labelling.team.selectors import account_status, get_account, get_member, members_of, team_quality
+
+ROLES = click.Choice(Role.values)
+role_option = click.option("--role", type=ROLES, help="A new member is an annotator; others keep their role.")
+
+
+def print_link(path: str) -> None:
+    click.echo(settings.PUBLIC_URL + path)
+
+
+@click.command()
+@click.argument("project")
+@click.argument("name")
+@role_option
+def invite(project: str, name: str, role: str | None) -> None:
+    """Print a one-time link that lets a person join."""
+    opened = get_project(project)
+    print_link(members.invite(project=opened, name=name, role=role))
+
+
+@click.command()
+@click.argument("project")
+@click.argument("name")
+@role_option
+def token(project: str, name: str, role: str | None) -> None:
+    """Print an API token for a member, who is added if new."""
+    opened = get_project(project)
+    click.echo(issue_token(project=opened, name=name, role=role))
+
+
+@click.command("members")
+@click.argument("project")
+def list_members(project: str) -> None:
+    """List a project's members."""
+    opened = get_project(project)
+    rows = ([m, m.role, account_status(m), m.user if m.can_log_in else ""] for m in members_of(opened))
+    print_table(["Name", "Role", "Standing", "Username"], rows)
+
+
+@click.command("member")
+@click.argument("project")
+@click.argument("name")
+@click.option("--role", type=ROLES, help="Give them this role.")
+@click.option(
+    "--remove", is_flag=True, help="Shut them out and revoke their tokens. Their labels still count."
+)
+def change_member(project: str, name: str, role: str | None, remove: bool) -> None:
+    """Change a member's role, or remove them."""
+    if bool(role) == remove:
+        raise click.UsageError("Give either --role or --remove.")
+    opened = get_project(project)
+    member = get_member(opened, name)
+    if role:
+        change_role(member=member, role=role)
+    else:
+        remove_member(member=member)
+    click.echo(f"{member}: {role or 'removed'}.")
+
+
+@click.command("reset-password")
+@click.argument("username")
+def reset_password(username: str) -> None:
+    """Print a one-time link that sets an account's password."""
+    print_link(reset_link(user=get_account(username)))
+
+
+@click.command()
+@click.argument("project")
+@json_option
+def team(project: str, as_json: bool) -> None:
+    """Show how each annotator works, and how well the team agrees."""
+    opened = get_project(project)
+    quality = team_quality(opened)
+    if as_json:
+        print_json(TeamSerializer(quality).data)
+        return
+    rows = (
+        [
+            f"{row.member}{' (set aside)' if row.member.set_aside_at else ''}",
+            row.labels,
+            _figure(row.median_seconds, 1),
+            " ".join(map(str, row.grades)),
+            _figure(row.against_others.kappa),
+            f"{row.gold.right} of {row.gold.checks}" if row.gold else "–",
+        ]
+        for row in quality.annotators
+    )
+    print_table(
+        ["Annotator", "Labels", "Seconds a label", "Grades from 0", "Kappa with others", "Gold checks"], rows
+    )
+    alpha, kappa = _figure(quality.ordinal_alpha), _figure(quality.fleiss_kappa)
+    click.echo(
+        f"\nOn {quality.shared_pairs:,} pairs with two or more labels: alpha {alpha}, Fleiss' kappa {kappa}."
+    )
+    if quality.recent_only:
+        click.echo(
+            f"These figures rest on the pairs of each annotator's last {quality.recent_only:,} labels."
+        )

@@ -1,0 +1,44 @@
+from django.conf import settings
+from django.db import models
+
+from labelling.projects.models import Project
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    LEAD = "lead"
+
+
+class Member(models.Model):
+    """A person in one project. One known only from a file, or not yet joined, has no account."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    name = models.CharField(max_length=150)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    simulated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    # A removed member can't get in, and their labels still count. Labels that are set aside don't.
+    removed_at = models.DateTimeField(null=True)
+    set_aside_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_member_a_name"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_member_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} (simulated)" if self.simulated else self.name
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+    @property
+    def can_log_in(self) -> bool:
+        """Whether the member can use the pages.
+
+        One who was added for a token has an account with no password.
+        """
+        return self.removed_at is None and self.user is not None and self.user.has_usable_password()

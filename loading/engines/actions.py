@@ -1,0 +1,171 @@
+"""Saves and removes search engines, which only the operator may do, and fetches a run from one."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+from django.urls import reverse
+from django.utils import timezone
+
+from core.errors import BadInput, Refused, Stopped
+from core.fields import max_length_of
+from core.limits import NAME_CHARACTERS
+from core.wording import counted, free_name, quoted
+from jobs.actions import start_job
+from jobs.models import Job
+from jobs.work import Work
+from labelling.projects.models import Project
+from loading.engines.models import Engine
+from loading.engines.settings import EngineSettings, engine_settings
+from loading.uploads.storing import store_documents, store_run
+
+if TYPE_CHECKING:
+    from loading.engines.client import Fetched
+
+
+ONLY_THE_OPERATOR = "Only the operator may add, change or remove an engine."
+
+USUAL_DEPTH, MOST_DEPTH = 100, 1000
+USUAL_CONCURRENCY, MOST_CONCURRENCY = 4, 64
+CAUSES_SHOWN = 10
+
+
+def get_engine(project: Project, name: str) -> Engine:
+    engines = {engine.name: engine for engine in project.engines.all()}
+    if name not in engines:
+        added = ", ".join(engines) or "none yet"
+        raise BadInput(f"There is no engine named {name!r}. The operator has added: {added}.")
+    return engines[name]
+
+
+def save_engine(
+    *, project: Project, name: str, preset: str, url: str, search_fields: Sequence[str] = (), **overrides: Any
+) -> Engine:
+    """Adds an engine, or replaces the one of that name. `overrides` holds fields of EngineSettings."""
+    longest = max_length_of(Engine, "name")
+    if not re.fullmatch(r"[-\w]+", name, re.ASCII) or len(name) > longest:
+        raise BadInput(f"An engine's name is up to {longest} letters, digits, dashes and underscores.")
+    settings = asdict(engine_settings(preset, url, search_fields, **overrides))
+    return project.engines.update_or_create(name=name, defaults={"preset": preset, "settings": settings})[0]
+
+
+def remove_engine(*, project: Project, name: str) -> None:
+    """Removes an engine. Its runs stay, each with the settings that it was fetched with."""
+    get_engine(project, name).delete()
+
+
+def start_fetch(
+    *,
+    engine: Engine,
+    run: str = "",
+    depth: int = USUAL_DEPTH,
+    concurrency: int = USUAL_CONCURRENCY,
+    allow_failures: bool = False,
+    background: bool = True,
+) -> Job:
+    """Starts a job that fetches a run from an engine.
+
+    A run of the same name is replaced. Without a name, the run is named after the engine and numbered so that
+    it replaces nothing.
+    """
+    project = engine.project
+    if not 1 <= depth <= MOST_DEPTH or not 1 <= concurrency <= MOST_CONCURRENCY:
+        raise BadInput(f"The depth is from 1 to {MOST_DEPTH:,}, and the concurrency to {MOST_CONCURRENCY}.")
+    if len(run) > NAME_CHARACTERS or not run.isprintable():
+        raise BadInput(f"A run's name is one line of up to {NAME_CHARACTERS} characters.")
+    if not project.queries.exclude(text="").exists():
+        raise Refused("There are no queries to fetch results for. Load some, or sample them from a log.")
+    source = {"engine": engine.name, "preset": engine.preset, "settings": engine.settings, "depth": depth}
+    return start_job(
+        task=fetch_run,
+        scope=project.slug,
+        key=f"fetch {engine.pk} {run.strip()}",
+        title=f"Fetch a run from {engine}",
+        arguments={
+            "run": run.strip(),
+            "source": source,
+            "concurrency": concurrency,
+            "allow_failures": allow_failures,
+        },
+        done_url=reverse("engines", args=[project.slug]),
+        background=background,
+    )
+
+
+def fetch_run(work: Work) -> dict[str, Any]:
+    from loading.engines.client import Connector
+
+    project, source = Project.objects.get(slug=work.job.scope), work.arguments["source"]
+    queries = dict(project.queries.exclude(text="").order_by("pk").values_list("key", "text"))
+    started = timezone.now().isoformat(timespec="seconds")
+
+    def go_on(so_far: "Fetched") -> bool:
+        work.report(done=len(so_far.rankings) + len(so_far.failed))
+        return not work.should_stop()
+
+    work.report(done=0, total=len(queries), step="Asking the engine")
+    connector = Connector(EngineSettings(**source["settings"]), source["depth"])
+    fetched = asyncio.run(connector.fetch(queries, concurrency=work.arguments["concurrency"], go_on=go_on))
+    if work.should_stop():
+        return {}
+    _require_whole(fetched, len(queries), work.arguments["allow_failures"])
+    work.report(step="Storing the run")
+    name = work.arguments["run"] or free_name(source["engine"], project.runs.values_list("name", flat=True))
+    return _store(project, name, fetched, {**source, "fetched_at": started, "failed": fetched.failed})
+
+
+def _require_whole(fetched: "Fetched", queries: int, allow_failures: bool) -> None:
+    failed = len(fetched.failed)
+    if not fetched.rankings or failed + len(fetched.rankings) < queries:
+        raise Stopped(
+            f"No run was stored: the engine failed one query after another.{_listed(fetched.failed)}"
+        )
+    if failed and not allow_failures:
+        raise Stopped(
+            f"No run was stored: {failed:,} of {queries:,} queries failed. Fetch again, or allow failures "
+            f"(--allow-failures) to store the run without them.{_listed(fetched.failed)}"
+        )
+    if not any(fetched.rankings.values()):
+        raise Stopped(
+            "No run was stored: the engine found nothing for any query. Check its index and fields."
+        )
+
+
+def _listed(failed: dict[str, str]) -> str:
+    by_cause: dict[str, list[str]] = {}
+    for query, cause in sorted(failed.items()):
+        by_cause.setdefault(cause, []).append(query)
+    lines = [f"\n{quoted(*queries)}: {cause}" for cause, queries in islice(by_cause.items(), CAUSES_SHOWN)]
+    return "".join(lines) + ("\nOthers failed for other reasons." if len(by_cause) > CAUSES_SHOWN else "")
+
+
+def _store(project: Project, name: str, fetched: "Fetched", source: dict[str, Any]) -> dict[str, Any]:
+
+    documents = {"document": list(fetched.documents), "fields": list(fetched.documents.values())}
+    stored = store_documents(
+        project=project, frame=pl.DataFrame(documents, dict.fromkeys(documents, pl.String))
+    )
+    rows = [
+        (query, document, rank)
+        for query, ranking in sorted(fetched.rankings.items())
+        for rank, document in enumerate(ranking, 1)
+    ]
+    results = pl.DataFrame(rows, {"query": pl.String, "document": pl.String, "rank": pl.Int32}, orient="row")
+    run = store_run(project=project, name=name, frame=results, source=source)
+    empty = sum(not ranking for ranking in fetched.rankings.values())
+    failed = fetched.failed
+    notes = {
+        f"Documents: {stored.new:,} new, {stored.changed:,} changed.": True,
+        f"Queries for which the engine found nothing: {empty:,}.": empty,
+        f"Labels that went stale, their pairs queued again: {stored.stale_labels:,}.": stored.stale_labels,
+        "Pool again to add its pairs.": True,
+        f"Failed queries, which evaluations leave out: {len(failed):,}.{_listed(failed)}": failed,
+    }
+    queries = counted(run.query_count, "query", "queries")
+    opening = f"Stored the run {name}: {counted(run.result_count, 'result')} for {queries}."
+    summary = " ".join([opening, *(note for note, applies in notes.items() if applies)])
+    return {"summary": summary, "run": name, "failed": failed, "stale_labels": stored.stale_labels}

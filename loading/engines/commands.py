@@ -1,0 +1,87 @@
+from typing import Any, BinaryIO
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from jobs.foreground import run_in_foreground
+from labelling.projects.selectors import get_project
+from loading.engines.actions import (
+    USUAL_CONCURRENCY,
+    USUAL_DEPTH,
+    get_engine,
+    remove_engine,
+    save_engine,
+    start_fetch,
+)
+from loading.engines.settings import MOST_BODY_BYTES, PRESETS, EngineSettings, parse_body
+
+
+@click.command()
+@click.argument("project")
+@click.argument("name")
+@click.argument("url", required=False)
+@click.option("--preset", type=click.Choice(PRESETS), default="custom", help="[custom]")
+@click.option(
+    "--search-field", "search_fields", multiple=True, help="For a preset: a field to search. Repeat it."
+)
+@click.option("--body", type=click.File("rb"), help='JSON to POST, with "{{query}}" and "{{depth}}" in it.')
+@click.option("--results", "results_path", metavar="PATH", help="JMESPath to the reply's list of results.")
+@click.option("--id", "id_path", metavar="PATH", help=f"From a result to its id. [{EngineSettings.id_path}]")
+@click.option("--fields", "fields_path", metavar="PATH", help="From a result to its fields. [the result]")
+@click.option("--partial", "partial_path", metavar="PATH", help="True where a reply is incomplete.")
+@click.option("--keep", multiple=True, metavar="FIELD", help="A field to store. Repeat it. [all]")
+@click.option("--auth-env", metavar="VAR", help="The environment variable that holds the credentials.")
+@click.option(
+    "--auth",
+    metavar="HOW",
+    help=f"basic (user:password), bearer, apikey, or a header's name. [{EngineSettings.auth}]",
+)
+@click.option("--timeout", type=float, help=f"Seconds for one query. [{EngineSettings.timeout}]")
+@click.option("--remove", is_flag=True, help="Remove the engine. Its runs stay.")
+def engine(
+    project: str, name: str, url: str | None, body: BinaryIO | None, remove: bool, **given: Any
+) -> None:
+    """Add a search engine to fetch runs from, or replace it.
+
+    With a preset, URL is the index or collection. Otherwise it may hold {{query}} and {{depth}}.
+    """
+    if bool(url) == remove:
+        raise click.UsageError("Give either the engine's URL or --remove.")
+    opened = get_project(project)
+    if url:
+        template = parse_body(body.read(MOST_BODY_BYTES + 1), body.name) if body else None
+        save_engine(project=opened, name=name, url=url, body=template, **given)
+        click.echo(f"Saved {name}. Next: qrelgate fetch {project} {name}")
+    else:
+        remove_engine(project=opened, name=name)
+        click.echo(f"Removed {name}.")
+
+
+@click.command()
+@click.argument("project")
+def engines(project: str) -> None:
+    """List a project's search engines."""
+    rows = [(each.name, each.preset, each.settings["url"]) for each in get_project(project).engines.all()]
+    print_table(["Engine", "Preset", "URL"], rows)
+
+
+@click.command()
+@click.argument("project")
+@click.argument("engine")
+@click.option(
+    "--run", default="", help="The run's name; one of that name is replaced. [the engine's, numbered]"
+)
+@click.option("--depth", default=USUAL_DEPTH, help=f"Results for each query. [{USUAL_DEPTH}]")
+@click.option("--concurrency", default=USUAL_CONCURRENCY, help=f"Queries at once. [{USUAL_CONCURRENCY}]")
+@click.option("--allow-failures", is_flag=True, help="Store the run even if some queries fail.")
+@json_option
+def fetch(project: str, engine: str, as_json: bool, **options: Any) -> None:
+    """Run the project's queries against an engine, and store the run and its documents."""
+    opened = get_project(project)
+    result = run_in_foreground(
+        start_fetch(engine=get_engine(opened, engine), background=False, **options)
+    ).result
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(result["summary"])

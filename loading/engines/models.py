@@ -1,0 +1,21 @@
+from django.db import models
+
+from labelling.projects.models import Project
+
+
+class Engine(models.Model):
+    """A search engine that the operator lets this project's leads ask. It holds no credentials."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="engines", db_index=False)
+    name = models.SlugField(max_length=60, db_index=False)
+    preset = models.CharField(max_length=20)
+    # The fields of `labelling.engines.settings.EngineSettings`.
+    settings = models.JSONField()
+
+    class Meta:
+        app_label = "labelling"
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_engine_a_name")]
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

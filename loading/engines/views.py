@@ -1,0 +1,136 @@
+import json
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from core.fields import max_length_of
+from core.forms import Form, failures_on
+from core.limits import NAME_CHARACTERS
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+from loading.engines.actions import (
+    MOST_DEPTH,
+    ONLY_THE_OPERATOR,
+    USUAL_DEPTH,
+    get_engine,
+    remove_engine,
+    save_engine,
+    start_fetch,
+)
+from loading.engines.models import Engine
+from loading.engines.settings import PRESETS, EngineSettings, parse_body
+
+
+def optional(label: str, help_text: str, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, required=False, **options)
+
+
+class EngineForm(Form):
+    name = forms.SlugField(max_length=max_length_of(Engine, "name"), help_text="Its runs are named after it.")
+    preset = forms.ChoiceField(label="Kind", choices=PRESETS)
+    url = forms.CharField(
+        label="URL",
+        help_text="The index or collection, such as http://localhost:9200/products or "
+        "http://localhost:8983/solr/products. For another service it may hold {{query}} and {{depth}}.",
+    )
+    search_fields = optional("Fields to search", "Set apart by commas, such as title^2, description.")
+    auth_env = optional(
+        "Variable with the credentials", "Its name, in the server's environment. Never the key."
+    )
+    auth = optional(
+        "Send them as",
+        "basic (user:password), bearer, apikey, or a header's name.",
+        initial=EngineSettings.auth,
+    )
+    body = optional(
+        "Request body",
+        "Your own query as JSON, with “{{query}}” and “{{depth}}” in quotes.",
+        widget=forms.Textarea({"rows": 6, "spellcheck": "false"}),
+    )
+    results_path = optional("Path to the results", "JMESPath into the reply, such as data.items.")
+    id_path = optional("Path to a result's id", "Such as sku.")
+    fields_path = optional("Path to a result's fields", "@ is the result itself.")
+    partial_path = optional("Path that marks a reply as partial", "Where it is true, the query has failed.")
+    keep = optional("Fields to store", "Set apart by commas. Empty stores all.")
+    timeout = forms.FloatField(label="Time-out in seconds", initial=EngineSettings.timeout, required=False)
+
+    def settings(self) -> dict[str, Any]:
+        submitted = self.cleaned_data
+        lists = {
+            name: [*filter(None, map(str.strip, submitted[name].split(",")))]
+            for name in ("search_fields", "keep")
+        }
+        return {**submitted, **lists, "body": parse_body(submitted["body"]) if submitted["body"] else None}
+
+    @staticmethod
+    def initial_for(engine: Engine) -> dict[str, Any]:
+        body = engine.settings["body"] and json.dumps(engine.settings["body"], indent=2, ensure_ascii=False)
+        texts = {"body": body, "keep": ", ".join(engine.settings["keep"])}
+        return {"name": engine.name, "preset": engine.preset, **engine.settings, **texts}
+
+
+class FetchForm(Form):
+    engine = forms.CharField()
+    run = optional(
+        "Name of the run",
+        "A run of that name is replaced. Empty makes a new one.",
+        max_length=NAME_CHARACTERS,
+    )
+    depth = forms.IntegerField(
+        label="Results for each query", initial=USUAL_DEPTH, min_value=1, max_value=MOST_DEPTH
+    )
+    allow_failures = forms.BooleanField(label="Store the run even if some queries fail", required=False)
+
+
+@lead_page
+def engines(request: ProjectRequest, project: Project) -> HttpResponse:
+    added = list(project.engines.all())
+    form = FetchForm(request.POST or None)
+    form.fields["engine"].widget = forms.Select(choices=[(engine.name, engine.name) for engine in added])
+    if form.is_valid():
+        with failures_on(form):
+            engine = get_engine(project, form.cleaned_data.pop("engine"))
+            return redirect("job", project.slug, start_fetch(engine=engine, **form.cleaned_data).pk)
+    runs = project.runs.filter(source__has_key="engine").order_by("-pk")[:50]
+    return render(request, "loading/engines/engines.html", {"engines": added, "form": form, "runs": runs})
+
+
+@lead_page
+def engine_edit(request: ProjectRequest, project: Project, name: str = "") -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied(ONLY_THE_OPERATOR)
+    engine = get_object_or_404(project.engines, name=name) if name else None
+    form = EngineForm(request.POST or None, initial=EngineForm.initial_for(engine) if engine else None)
+    if engine:
+        # The preset's request already holds them, and is edited as it stands.
+        form.fields["search_fields"].widget = forms.HiddenInput()
+        form.fields["preset"].disabled = True
+    if form.is_valid():
+        with failures_on(form):
+            messages.success(request, f"Saved {save_engine(project=project, **form.settings())}.")
+            return redirect("engines", project.slug)
+    return render(request, "loading/engines/engine.html", {"form": form, "engine": engine})
+
+
+@lead_page
+@require_POST
+def engine_remove(request: ProjectRequest, project: Project, name: str) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied(ONLY_THE_OPERATOR)
+    remove_engine(project=project, name=name)
+    messages.success(request, f"Removed {name}. Its runs stay.")
+    return redirect("engines", project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/engines/", engines, name="engines"),
+    path("projects/<slug:project>/engines/new/", engine_edit, name="engine-new"),
+    path("projects/<slug:project>/engines/<slug:name>/edit/", engine_edit, name="engine-edit"),
+    path("projects/<slug:project>/engines/<slug:name>/remove/", engine_remove, name="engine-remove"),
+]

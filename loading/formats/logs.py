@@ -1,0 +1,133 @@
+"""Reads search logs: how often each query was typed, and what searchers did with the results."""
+
+from pathlib import Path
+
+import polars as pl
+
+from core.errors import BadInput
+from core.text_files import Source
+from core.wording import quoted
+from loading.formats.cells import check_ids, first_row, numbers, row_error, trimmed
+from loading.formats.columns import LINE, Columns, plain
+from loading.formats.options import ReadOptions
+from loading.formats.tables import table_batches
+
+USUAL_NAMES = {
+    "count": "count frequency freq searches volume",
+    "kind": "actionname eventtype eventname interactiontype interaction event action kind type",
+    "time": "timestamp eventtime time datetime createdat date ts",
+}
+HEADER_NAMES = [*" ".join(USUAL_NAMES.values()).split(), "q", "clicks"]
+TOTAL = r"^((grand )?totals?|sum):?$"
+MOST_COUNT = 10**12
+TIME_FORMATS = ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
+# Seconds since 1970 stay below this until the year 5138, and milliseconds have been above it since 1973.
+LEAST_MILLISECONDS = 10**11
+
+
+def same_spelling(text: pl.Expr) -> pl.Expr:
+    """Normalises a query's case, spacing and Unicode form, which don't make it another query."""
+    return text.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
+
+
+def read_query_log(path: Path, options: ReadOptions, count_column: str = "") -> pl.DataFrame:
+    """Reads `text, searches`, from a row for each search or a row for each query with its count."""
+    source, parts = Source(path), []
+    for table in table_batches(source, options=options, names=[*HEADER_NAMES, count_column]):
+        columns = Columns(table.columns, options, source.name)
+        if not columns.has_header and len(columns.names) <= 2:
+            columns.assume("query")
+            count_column = count_column or "".join(columns.left)
+        text = trimmed(table, columns.require("query", "q text"))
+        searches = _counts(table, _column(columns, "count", count_column), source)
+        parts.append(_added_up(pl.DataFrame({"text": text, "searches": searches})))
+    counts = pl.col("searches")
+    # A spreadsheet's row of totals would be the most searched query.
+    is_total = pl.col("text").str.contains(TOTAL) & (counts * 2 == counts.sum())
+    log = _added_up(pl.concat(parts)).filter(~is_total, pl.col("text") != "", counts > 0)
+    if log.is_empty():
+        raise source.error("The log has no searches in it.")
+    return log
+
+
+def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) -> pl.DataFrame:
+    """Reads `query_id, text, document, kind, time, count`.
+
+    `chosen` may name the columns of the last three.
+    """
+    source, parts = Source(path), []
+    for table in table_batches(source, options=options, names=[*HEADER_NAMES, *chosen.values()]):
+        columns = Columns(table.columns, options, source.name)
+        query_id = columns.find("query_id")
+        text = columns.find("query", "q") if query_id else columns.require("query", "q")
+        kind, time, count = (
+            _column(columns, role, chosen.get(role, "")) for role in ("kind", "time", "count")
+        )
+        if not kind and not count:
+            count = next((name for name in columns.left if plain(name) == "clicks"), None)
+        events = pl.DataFrame(
+            {
+                "query_id": trimmed(table, query_id),
+                "text": trimmed(table, text),
+                "document": trimmed(table, columns.require("document")),
+                "kind": trimmed(table, kind).str.to_lowercase() if kind else "click",
+                "time": _times(table, time, source),
+                "count": _counts(table, count, source),
+                "line": table[LINE],
+            }
+        )
+        # A search by itself is an event with no document.
+        events = events.filter(pl.col("document") != "")
+        check_ids(events, ["document"], source.name)
+        parts.append(events.drop("line").with_columns(same_spelling(pl.col("text"))))
+    return pl.concat(parts)
+
+
+def _added_up(log: pl.DataFrame) -> pl.DataFrame:
+    return log.group_by(same_spelling(pl.col("text"))).agg(pl.col("searches").sum())
+
+
+def _column(columns: Columns, role: str, chosen: str) -> str | None:
+    names = {plain(name): name for name in columns.left}
+    for wanted in [plain(chosen)] if chosen else USUAL_NAMES[role].split():
+        if wanted in names:
+            columns.taken.add(names[wanted])
+            return names[wanted]
+    if chosen:
+        cause = f"No column is called {quoted(chosen)}: there are {quoted(*columns.names)}."
+        raise BadInput(cause, file=columns.file)
+    return None
+
+
+def _counts(table: pl.DataFrame, name: str | None, source: Source) -> pl.Series:
+    if name is None:
+        return pl.repeat(1, table.height, dtype=pl.Int64, eager=True)
+    cells = pl.DataFrame({"count": trimmed(table, name), "line": table[LINE]})
+    # In a count, `1,200` and `1.200` are both twelve hundred.
+    grouped = pl.col("count").str.contains(r"^[1-9]\d{0,2}([,.\s']\d{3})+$")
+    cells = cells.with_columns(
+        pl.when(grouped).then(pl.col("count").str.replace_all(r"\D", "")).otherwise("count")
+    )
+    counts = numbers(cells, "count", source.name)
+    if row := first_row(cells, ~counts.is_between(0, MOST_COUNT) | (counts != counts.floor())):
+        cause = f"The count {quoted(row['count'])} is not a whole number from 0 to {MOST_COUNT:,}."
+        raise row_error(cause, row, source.name)
+    return counts.cast(pl.Int64)
+
+
+def _times(table: pl.DataFrame, name: str | None, source: Source) -> pl.Series:
+    """Parses times, in UTC. Dates whose day and month could be read two ways are refused."""
+    if name is None:
+        return pl.repeat(None, table.height, dtype=pl.Datetime("ms"), eager=True)
+    cells = pl.DataFrame({"time": trimmed(table, name), "line": table[LINE]})
+    text = pl.col("time").str.replace(" UTC$", "Z").str.replace(" ", "T")
+    number = pl.col("time").str.extract(r"^(\d{9,13}(\.\d*)?)$").cast(pl.Float64)
+    epoch = pl.when(number < LEAST_MILLISECONDS).then(number * 1000).otherwise(number).cast(pl.Int64)
+    written = (
+        text.str.to_datetime(form, time_unit="ms", time_zone="UTC", strict=False) for form in TIME_FORMATS
+    )
+    times = cells.select(pl.coalesce(*(time.dt.epoch("ms") for time in written), epoch)).to_series()
+    if row := first_row(cells, times.is_null()):
+        cause = f"The time {quoted(row['time'])} is not like 2026-03-01T14:30:00Z, nor seconds since 1970."
+        raise row_error(cause, row, source.name)
+    return times.cast(pl.Datetime("ms"))

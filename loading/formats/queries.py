@@ -1,0 +1,127 @@
+"""Reads files of queries, among them TREC topics in the old SGML and in XML."""
+
+import html
+import re
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+import orjson
+import polars as pl
+from defusedxml import DefusedXmlException, ElementTree
+
+from core.text_files import Source
+from core.wording import quoted
+from loading.formats.cells import both_lines, check_ids, first_repeat, first_row, row_error, trimmed
+from loading.formats.columns import LINE, Columns
+from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.tables import read_table, refuse_other_trec_kind
+
+QUERY_COLUMNS = ("query", "text", "description", "narrative", "tags")
+
+SCHEMA = {LINE: pl.UInt32} | dict.fromkeys(("query_id", "query", "description", "narrative"), pl.String)
+SGML_TAG = re.compile(r"<(/?[A-Za-z][\w-]{0,20})>")
+SGML_CAPTION = re.compile(r"^(Number|Topic|Description|Narrative):\s*", re.IGNORECASE)
+Topic = tuple[int | None, dict[str, str]]
+
+
+def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
+    """Reads `query, text, description, narrative, tags`. A query with no id uses its text as one."""
+    source = Source(path)
+    refuse_other_trec_kind(source, "queries", options)
+    table = read_topics(source) if is_topics(source) else read_table(source, options=options)
+    columns = Columns(table.columns, options, source.name)
+    if not columns.has_header and len(columns.names) <= 2 and not _text_comes_first(table):
+        columns.assume(*("query_id", "query")[-len(columns.names) :])
+    text = columns.require("query", "text question", "title")
+    frame = pl.DataFrame(
+        {
+            "query": trimmed(table, columns.find("query_id", "id", "number num") or text),
+            "text": trimmed(table, text),
+            "description": trimmed(table, columns.find("description")),
+            "narrative": trimmed(table, columns.find("narrative")),
+            "tags": trimmed(table, columns.find("tags")),
+            "line": table[LINE],
+        }
+    )
+    check_ids(frame, ["query"], source.name)
+    if row := first_row(frame, pl.col("text") == ""):
+        raise row_error("The query has no text.", row, source.name)
+    frame = frame.unique(QUERY_COLUMNS, keep="first", maintain_order=True)
+    if repeat := first_repeat(frame, ["query"]):
+        cause = f"Query {quoted(repeat[0]['query'])} comes twice, and differs{both_lines(*repeat)}."
+        raise row_error(cause, repeat[1], source.name)
+    tags = pl.Series([_tags(cell) for cell in frame["tags"]], dtype=pl.List(pl.String))
+    return frame.with_columns(tags=tags).select(QUERY_COLUMNS)
+
+
+def _text_comes_first(table: pl.DataFrame) -> bool:
+    """Returns whether the first column is a query's text and not its id, as in a log of queries and their
+    counts.
+    """
+    spaced = [trimmed(table, name).str.contains(" ").any() for name in table.columns[1:]]
+    return spaced == [True, False]
+
+
+def _tags(cell: str) -> list[str]:
+    try:
+        tags = orjson.loads(cell) if cell.startswith('["') else cell.replace(";", ",").split(",")
+    except orjson.JSONDecodeError:
+        tags = [cell]
+    return list(dict.fromkeys(filter(None, (str(tag).replace("\0", "").strip() for tag in tags))))
+
+
+def is_topics(source: Source) -> bool:
+    if source.is_workbook or not source.head.lstrip().startswith("<"):
+        return False
+    return source.suffix == ".xml" or bool(re.search(r"<(top|topic)[\s>]", source.head, re.IGNORECASE))
+
+
+def read_topics(source: Source) -> pl.DataFrame:
+    text = source.text()
+    topics = _sgml(text) if re.search("<top>", text, re.IGNORECASE) else _xml(text, source)
+    if not topics:
+        raise source.error("There is no <top> or <topic> element, so these are not TREC topics.")
+    rows = [
+        (
+            line,
+            _first(parts, "num", "number", "id"),
+            _first(parts, "title", "query"),
+            _first(parts, "desc", "description", "question"),
+            _first(parts, "narr", "narrative"),
+        )
+        for line, parts in topics
+    ]
+    return pl.DataFrame(rows, schema=SCHEMA, orient="row")
+
+
+def _first(parts: dict[str, str], *tags: str) -> str:
+    return next((" ".join(parts[tag].split()) for tag in tags if tag in parts), "")
+
+
+def _sgml(text: str) -> list[Topic]:
+    """Parses SGML topics, in which a field has no closing tag and runs to the next tag."""
+    topics: list[Topic] = []
+    before, *pieces = SGML_TAG.split(text)
+    line = 1 + before.count("\n")
+    for tag, content in zip(pieces[::2], pieces[1::2], strict=True):
+        if tag.lower() == "top":
+            topics.append((line, {}))
+        elif topics:
+            topics[-1][1].setdefault(tag.lower(), SGML_CAPTION.sub("", html.unescape(content).strip()))
+        line += content.count("\n")
+    return topics
+
+
+def _xml(text: str, source: Source) -> list[Topic]:
+    try:
+        root: Element = ElementTree.fromstring(text.lstrip(), forbid_dtd=False)
+    except ParseError as error:
+        raise source.error(
+            f"This is not valid XML: {str(error).partition(':')[0]}.", error.position[0]
+        ) from error
+    except DefusedXmlException as error:
+        raise source.error("XML that declares entities of its own is not read.") from error
+    return [
+        (None, topic.attrib | {part.tag: "".join(part.itertext()) for part in topic})
+        for topic in (root.findall("topic") or root.findall("*/topic") or [root] * (root.tag == "topic"))
+    ]

@@ -1,0 +1,100 @@
+"""Reads a sheet of an Excel workbook as text cells."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from core import limits
+from core.text_files import Source
+from core.wording import quoted
+from loading.formats.columns import LINE, unnamed
+from loading.formats.delimited import SAMPLE_ROWS, column_names, find_header
+from loading.formats.options import AmbiguousFile
+
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    fastexcel.FastExcelError,
+)
+CELL_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d{1,12})""")
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Returns the names of a workbook's sheets, or None if the file isn't a workbook."""
+    source = Source(path)
+    if not source.is_workbook:
+        return []
+    with _open(source) as book:
+        return book.sheet_names
+
+
+def read_sheet(source: Source, known: Collection[str], sheet: str | None) -> pl.DataFrame:
+    with _open(source) as book:
+        sheets = {name: _table(book, name, known) for name in book.sheet_names if sheet in (None, name)}
+    filled = {name: table for name, table in sheets.items() if table.height}
+    headed = {name: table for name, table in filled.items() if table.columns[1] != unnamed(0)}
+    candidates = headed or filled
+    if len(candidates) > 1 or not sheets:
+        doubt = f"The workbook has the sheets {quoted(*book.sheet_names)}."
+        raise AmbiguousFile(doubt, "--sheet NAME", topic="sheet", choices=book.sheet_names, file=source.name)
+    return next(iter((candidates or sheets).values()))
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[fastexcel.ExcelReader]:
+    content = source.content()
+    try:
+        _check_size(source, content)
+        yield fastexcel.read_excel(content)
+    except DAMAGE as error:
+        cause = (
+            "This is no xlsx workbook, or is damaged or locked. Save it as xlsx with no password, or as CSV."
+        )
+        raise source.error(cause) from error
+
+
+def _table(book: fastexcel.ExcelReader, name: str, known: Collection[str]) -> pl.DataFrame:
+    cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().fill_null("")
+    cells = cells.select(column.name for column in cells if column.str.contains(r"\S").any())
+    if not cells.width:
+        return pl.DataFrame(schema={LINE: pl.UInt32})
+    header = find_header(cells.head(SAMPLE_ROWS).rows(), known)
+    cells.columns = column_names([""] * cells.width if header is None else cells.row(header))
+    filled = pl.any_horizontal(pl.exclude(LINE).str.contains(r"\S"))
+    return cells.with_row_index(LINE, 1).slice(0 if header is None else header + 1).filter(filled)
+
+
+def _check_size(source: Source, content: bytes) -> None:
+    """Refuses a sheet that is too large.
+
+    The reader lays a sheet out in memory up to its farthest cell, however few are filled.
+    """
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        source.check_size(sum(part.file_size for part in archive.infolist()), limits.WORKBOOK_BYTES)
+        for part in archive.infolist():
+            rows = columns = 0
+            with archive.open(part) as stream:
+                while block := stream.read(limits.MB):
+                    places = CELL_PLACE.findall(block + stream.readline(64))
+                    rows = max([rows, *map(int, {row for _, row in places})])
+                    columns = max([columns, *map(_column_number, {letters for letters, _ in places})])
+            if columns > limits.COLUMNS or rows * columns > limits.WORKBOOK_CELLS:
+                raise source.error(
+                    f"A sheet reaches to row {rows:,} and column {columns:,}. "
+                    f"The limits are {limits.COLUMNS:,} columns and {limits.WORKBOOK_CELLS:,} cells."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper()[:8])))

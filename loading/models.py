@@ -1,0 +1,5 @@
+"""Registers each feature's models with Django. Import a model from its feature."""
+
+import loading.engines.models
+import loading.query_sets.models
+import loading.uploads.models

@@ -1,0 +1,134 @@
+"""Draws a query set from a log's head, torso and tail."""
+
+import random
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from django.db import transaction
+
+from core.errors import BadInput
+from labelling.projects.models import Project
+from loading.formats.cells import same_words
+from loading.formats.logs import read_query_log
+from loading.formats.options import DEFAULTS, ReadOptions
+from loading.query_sets.models import QuerySetKind, QuerySetRecord
+from loading.uploads.files import on_disk
+from loading.uploads.storing import store_queries
+
+USUAL_SIZE, MOST_QUERIES = 150, 10_000
+MOST_SEED = 2**31 - 1
+
+STRATA = ("head", "torso", "tail")
+
+
+def sample_query_log(
+    *,
+    project: Project,
+    path: Path,
+    size: int = USUAL_SIZE,
+    seed: int = 0,
+    count_column: str = "",
+    options: ReadOptions = DEFAULTS,
+) -> QuerySetRecord:
+    """Adds a sample of a search log's queries.
+
+    The same log, size and seed give the same queries, so repeating it changes nothing.
+    """
+
+    check_size_and_seed(size, seed)
+    log = with_strata(read_query_log(path, options, count_column))
+    drawn = sample_strata(log, size, seed)
+    strata = {}
+    for name in STRATA:
+        part = log.filter(stratum=name)["searches"]
+        strata[name] = {
+            "queries": len(part),
+            "searches": part.sum(),
+            "drawn": drawn.filter(stratum=name).height,
+        }
+    with path.open("rb") as file:
+        digest = file_digest(file, "sha256").hexdigest()
+    settings = {"file": path.name, "sha256": digest, "size": size, "seed": seed, "strata": strata}
+    shares = ", ".join(
+        f"{part['drawn']:,} of {part['queries']:,} in the {name}" for name, part in strata.items()
+    )
+    whole = f"{log['searches'].sum():,} searches in {path.name}"
+    summary = f"Drew {drawn.height:,} queries from {whole}, with seed {seed}: {shares}."
+    with transaction.atomic():
+        queries = add_queries(project, drawn.rename({"stratum": "tag"}).to_dicts(), "log", replacing=STRATA)
+        record = {"kind": QuerySetKind.LOG, "settings": settings, "queries": queries, "summary": summary}
+        return project.query_sets.filter(**record).first() or project.query_sets.create(**record)
+
+
+def check_size_and_seed(size: int, seed: int) -> None:
+    if not 1 <= size <= MOST_QUERIES or not 0 <= seed <= MOST_SEED:
+        raise BadInput(
+            f"A query set has 1 to {MOST_QUERIES:,} queries, and its seed is from 0 to {MOST_SEED:,}."
+        )
+
+
+def add_queries(
+    project: Project, queries: list[dict[str, Any]], prefix: str, replacing: tuple[str, ...] = ()
+) -> list[dict[str, Any]]:
+    """Stores each `text` with its `tag`, and returns them with an `id`.
+
+    A query that the project already has only gets the tag.
+    """
+
+    known = {
+        same_words(text): (key, text, tags)
+        for key, text, tags in project.queries.values_list("key", "text", "tags")
+    }
+    rows, named = {}, []
+    for query in queries:
+        words = same_words(query["text"])
+        new_key = f"{prefix}-{sha256(words.encode()).hexdigest()[:12]}"
+        key, text, tags = known.get(words) or (new_key, query["text"], [])
+        tags = [*(tag for tag in tags if tag not in (*replacing, query["tag"])), query["tag"]]
+        rows[key] = {"query": key, "text": text, "description": query.get("description", ""), "tags": tags}
+        named.append({"id": key, **query})
+    if rows:
+        store_queries(project=project, frame=pl.DataFrame(list(rows.values())))
+    return named
+
+
+def read_options(given: dict[str, Any]) -> ReadOptions:
+    names = {role: given.pop(f"{role}_column", "") for role in ("query", "document")}
+    return ReadOptions({role: name for role, name in names.items() if name})
+
+
+def sample_upload(project: Project, given: dict[str, Any]) -> QuerySetRecord:
+    options = read_options(given)
+    with on_disk(given.pop("file")) as file:
+        return sample_query_log(project=project, path=file, options=options, **given)
+
+
+def with_strata(log: pl.DataFrame) -> pl.DataFrame:
+    """Adds `stratum` to `text, searches`: from the most searched down, each has a third of the searches.
+
+    Queries that were searched equally often stay together, and those searched least are always the tail.
+    """
+    searches = pl.col("searches")
+    log = log.sort("searches", "text", descending=[True, False]).with_columns(
+        ahead=searches.cum_sum() - searches
+    )
+    ahead = pl.col("ahead").min().over("searches")
+    third = pl.when(searches == searches.min()).then(2).otherwise(ahead * 3 // searches.sum())
+    stratum = third.replace_strict(range(3), STRATA, return_dtype=pl.String)
+    return log.select("text", "searches", stratum=stratum)
+
+
+def sample_strata(log: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
+    """Draws equally many queries from each stratum, at random.
+
+    If a stratum is too small, the others make up the rest.
+    """
+    chance, drawn = random.Random(seed), []
+    strata = sorted((log.filter(stratum=name) for name in STRATA), key=len)
+    for place, stratum in enumerate(strata):
+        share = min(stratum.height, size // (len(strata) - place))
+        drawn.append(stratum[chance.sample(range(stratum.height), share)] if share else stratum.clear())
+        size -= share
+    return pl.concat(drawn).sort("searches", "text", descending=[True, False])

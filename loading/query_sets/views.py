@@ -1,0 +1,117 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from calibration.judges.forms import BudgetForm
+from calibration.judges.models import Endpoint
+from core.forms import Form, failures_on
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+from llm.spec import LONGEST_SPEC
+from loading.query_sets import actions as sampling
+from loading.query_sets import interactions, synthetic
+from loading.query_sets.actions import sample_upload
+from loading.query_sets.interactions import load_upload
+from loading.query_sets.models import InteractionLog
+
+
+def column(label: str) -> forms.CharField:
+    return forms.CharField(label=label, required=False)
+
+
+class SampleForm(Form):
+    prefix = "log"
+    file = forms.FileField(
+        label="Query log", help_text="A row for each search, or each query with its count."
+    )
+    size = forms.IntegerField(label="Queries", initial=sampling.USUAL_SIZE)
+    seed = forms.IntegerField(initial=0)
+    query_column = column("The query's text")
+    count_column = column("How many searches a row stands for")
+
+
+class SyntheticForm(BudgetForm):
+    prefix = "synthetic"
+    endpoint = forms.ModelChoiceField(Endpoint.objects.all(), empty_label=None, to_field_name="name")
+    model = forms.CharField(
+        max_length=LONGEST_SPEC, help_text="Such as gpt-4o-mini. Options follow commas, as for a judge."
+    )
+    size = forms.IntegerField(label="Queries", initial=synthetic.USUAL_SIZE)
+    seed = forms.IntegerField(initial=0)
+
+
+class InteractionsForm(Form):
+    prefix = "interactions"
+    file = forms.FileField(
+        label="Log of interactions", help_text="A query, a document, a kind and a time in each row."
+    )
+    positive = forms.CharField(
+        label="Kinds that count as positive", initial=", ".join(interactions.USUAL_KINDS)
+    )
+    min_count = forms.IntegerField(label="Minimum count", initial=interactions.USUAL_MIN_COUNT)
+    days = forms.IntegerField(label="Days to look back", initial=interactions.USUAL_DAYS)
+    until = forms.DateField(
+        label="Until (else the log's last day)", required=False, widget=forms.DateInput({"type": "date"})
+    )
+    query_column = column("The query's text")
+    document_column = column("The document's id")
+    kind_column = column("The kind of interaction")
+    time_column = column("Its time")
+    count_column = column("How many a row stands for")
+
+
+def _sample(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
+    return redirect("query-set", project.slug, sample_upload(project, given).pk)
+
+
+def _synthesise(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
+    spec = f"openai={given.pop('model')},endpoint={given.pop('endpoint')}"
+    job = synthetic.start_synthesis(project=project, spec=spec, operator=False, **given)
+    return redirect("job", project.slug, job.pk)
+
+
+def _load(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
+    load_upload(project, given)
+    messages.success(request, "Loaded the log. The cross-check is below.")
+    return redirect("query-sets", project.slug)
+
+
+FORMS: dict[type[Form], Callable[[ProjectRequest, Project, dict[str, Any]], HttpResponse]] = {
+    SampleForm: _sample,
+    SyntheticForm: _synthesise,
+    InteractionsForm: _load,
+}
+
+
+@lead_page
+def query_sets(request: ProjectRequest, project: Project) -> HttpResponse:
+    context: dict[str, Any] = {}
+    for kind, act in FORMS.items():
+        sent = request.POST.get("form") == kind.prefix
+        context[f"{kind.prefix}_form"] = form = kind(request.POST, request.FILES) if sent else kind()
+        if form.is_valid():
+            with failures_on(form):
+                return act(request, project, dict(form.cleaned_data))
+    context["records"] = project.query_sets.defer("queries").order_by("-pk")[:50]
+    context["log"] = InteractionLog.objects.filter(project=project).first()
+    context["has_endpoints"] = Endpoint.objects.exists()
+    return render(request, "loading/query_sets/query_sets.html", context)
+
+
+@lead_page
+def query_set(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    record = get_object_or_404(project.query_sets, pk=pk)
+    page = Paginator(record.queries, 200).get_page(request.GET.get("page"))
+    return render(request, "loading/query_sets/query_set.html", {"record": record, "page": page})
+
+
+urlpatterns = [
+    path("projects/<slug:project>/query-sets/", query_sets, name="query-sets"),
+    path("projects/<slug:project>/query-sets/<int:pk>/", query_set, name="query-set"),
+]

@@ -1,0 +1,142 @@
+"""Loading queries, documents, runs and labels, from files or from rows in JSON."""
+
+import json
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.errors import BadInput, Failure
+from core.limits import NAME_CHARACTERS
+from jobs.api import JobSerializer
+from jobs.models import Job
+from labelling.projects.access import LeadView
+from loading.formats.options import MAKERS, ROLES, AmbiguousFile, ReadOptions
+from loading.uploads.files import discard_upload, keep_upload, upload_paths
+from loading.uploads.models import Kind, Upload
+
+
+class LoadSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(Kind.choices)
+    file = serializers.ListField(
+        child=serializers.FileField(), required=False, help_text="In a multipart form."
+    )
+    rows = serializers.ListField(
+        child=serializers.JSONField(), required=False, help_text="In place of files: the lines of JSON Lines."
+    )
+    name = serializers.CharField(
+        max_length=NAME_CHARACTERS, required=False, help_text="The run or rater of `rows`."
+    )
+    columns = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text=f"Role → column. The roles are {', '.join(ROLES)}. In a form: `columns.ROLE`.",
+    )
+    raters = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The columns that each hold a rater's grades.",
+    )
+    grades = serializers.DictField(
+        child=serializers.IntegerField(allow_null=True), required=False, help_text="Value → grade, or null."
+    )
+    sheet = serializers.CharField(required=False)
+    annotator = serializers.CharField(required=False)
+    made_by = serializers.ChoiceField(MAKERS, required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if bool(given.get("file")) == bool(given.get("rows")):
+            raise serializers.ValidationError("Give either `file` or `rows`.")
+        if (
+            given.get("rows")
+            and given["kind"] in (Kind.RUNS, Kind.LABELS)
+            and not given.keys() & {"name", "annotator"}
+        ):
+            raise serializers.ValidationError("Give the run or the rater of these rows a `name`.")
+        if not given.get("columns", {}).keys() <= ROLES.keys():
+            raise serializers.ValidationError(f"The roles in `columns` are {', '.join(ROLES)}.")
+        return given
+
+
+class LoadedSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField()
+    read = serializers.IntegerField()
+    new = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    names = serializers.ListField(child=serializers.CharField())
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class FilePreviewSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+    rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class FilesView(LeadView):
+    def receive(self) -> tuple[Upload, dict[str, Any]]:
+        given = self.valid(LoadSerializer)
+        lines = "".join(f"{json.dumps(row)}\n" for row in given.get("rows", ()))
+        files = given.get("file") or [ContentFile(lines.encode(), f"{given.get('name', 'rows')}.jsonl")]
+        options = ReadOptions(
+            **{name: given[name] for name in ("columns", "raters", "grades", "sheet") if name in given}
+        )
+        settings = {"options": options, "annotator": given.get("annotator"), "made_by": given.get("made_by")}
+        return keep_upload(project=self.project, kind=given["kind"], files=files), settings
+
+    def handle_exception(self, failure: Exception) -> Response:
+        if isinstance(failure, AmbiguousFile):
+            field = f"columns.{failure.topic}" if failure.topic in ROLES else failure.topic
+            failure = BadInput(
+                f"{failure.doubt} Settle it with `{field}`.", file=failure.file, line=failure.line
+            )
+        return super().handle_exception(failure)
+
+
+class LoadView(FilesView):
+    @extend_schema(
+        summary="Load queries, documents, runs or labels, as a job if they are large",
+        request=LoadSerializer,
+        responses={200: LoadedSerializer, 202: JobSerializer},
+    )
+    def post(self, request: Request, project: str) -> Response:
+        from loading.uploads.actions import load_upload
+
+        upload, settings = self.receive()
+        try:
+            loaded = load_upload(upload=upload, **settings)
+        except Failure:
+            discard_upload(upload)
+            raise
+        if isinstance(loaded, Job):
+            return Response(JobSerializer(loaded).data, status=202)
+        return Response(LoadedSerializer(loaded).data)
+
+
+class PreviewView(FilesView):
+    @extend_schema(
+        summary="See how files would be read, and store nothing",
+        request=LoadSerializer,
+        responses=FilePreviewSerializer,
+    )
+    def post(self, request: Request, project: str) -> Response:
+        from loading.uploads.preview import preview_files
+
+        upload, settings = self.receive()
+        try:
+            with upload_paths(upload) as paths:
+                preview = preview_files(project=self.project, kind=upload.kind, paths=paths, **settings)
+        finally:
+            discard_upload(upload)
+        return Response(FilePreviewSerializer(preview).data)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/load/", LoadView.as_view(), name="api-load"),
+    path("projects/<slug:project>/load/preview/", PreviewView.as_view(), name="api-load-preview"),
+]

@@ -1,0 +1,212 @@
+"""Reads files of runs and of labels, and checks them against a project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+import polars as pl
+
+from calibration.gate.models import Freeze
+from core.errors import BadInput, Refused
+from core.limits import NAME_CHARACTERS
+from core.text_files import NAMELESS, Source
+from core.wording import quoted
+from labelling.projects.models import Project
+from loading.formats.cells import check_ids, first_repeat, refuse_repeats, same_words, spelt_one_way
+from loading.formats.grades import MODEL_RATER
+from loading.formats.json_values import is_json
+from loading.formats.labels import LabelFile, read_labels
+from loading.formats.options import MAKERS, AmbiguousFile, ReadOptions
+from loading.formats.runs import RunFile, read_run_file
+
+MODEL_NAME = MODEL_RATER + r"|(^|[^a-z])(llama|gemini|mistral|qwen|deepseek|claude\W?(\d|opus|sonnet|haiku))"
+KEY = ["rater", "query", "document"]
+
+
+def query_keys(project: Project, queries: pl.DataFrame, file: str) -> dict[str, str]:
+    """Maps a file's query ids to the project's, for queries that the project has under another id with the
+    same text.
+    """
+    texts = dict(project.queries.exclude(text="").values_list("key", "text"))
+    exact: dict[str, list[str]] = {}
+    loose: dict[str, list[str]] = {}
+    for key, text in texts.items():
+        exact.setdefault(text, []).append(key)
+        loose.setdefault(same_words(text), []).append(key)
+    keys = {}
+    for key, text in queries.select("query", "text").iter_rows():
+        matches = exact.get(text) or loose.get(same_words(text), [])
+        if key in texts and (key == text or texts[key] == key or same_words(texts[key]) == same_words(text)):
+            continue
+        if len(matches) > 1:
+            cause = f"The queries {quoted(*matches)} all have the text {quoted(text)}. Name it by its id."
+            raise BadInput(cause, file=file)
+        if matches:
+            keys[key] = matches[0]
+        elif key in texts:
+            cause = f"Query {quoted(key)} is {quoted(text)} here, and {quoted(texts[key])} in the project."
+            raise BadInput(cause, file=file)
+    return keys
+
+
+@dataclass(frozen=True)
+class CheckedRuns:
+    files: list[RunFile]
+    keys: list[dict[str, str]]
+    # By name, the results with the project's ids for queries, and the file that they are from.
+    runs: dict[str, tuple[pl.DataFrame, str]]
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for file in self.files for note in file.notes]
+
+
+def check_runs(
+    *, project: Project, paths: Sequence[Path], options: ReadOptions, run_name: str | None = None
+) -> CheckedRuns:
+    files = [read_run_file(path, options=options) for path in paths]
+    if run_name is not None:
+        files = [_called(run_name.strip(), files)]
+    keys = [query_keys(project, file.queries, file.file) for file in files]
+    runs: dict[str, tuple[pl.DataFrame, str]] = {}
+    for file, renamed in zip(files, keys, strict=True):
+        for name, results in file.runs.items():
+            if NAMELESS.fullmatch(name) and name == file.file:
+                raise BadInput("A pipe doesn't say what this run is called. Give --name NAME.", file=name)
+            if name in runs:
+                raise BadInput(f"{runs[name][1]} also holds a run called {quoted(name)}.", file=file.file)
+            runs[name] = _with_keys(results, renamed, file.file) if renamed else results, file.file
+    return CheckedRuns(files, keys, runs)
+
+
+def _called(name: str, files: Sequence[RunFile]) -> RunFile:
+    results = [results for file in files for results in file.runs.values()]
+    if len(results) > 1:
+        raise BadInput(f"There are {len(results):,} runs, so they can't be given one name.")
+    if not 0 < len(name) <= NAME_CHARACTERS or not name.isprintable():
+        raise BadInput(f"A run's name is one line of 1 to {NAME_CHARACTERS} characters.")
+    return replace(files[0], runs={name: results[0]})
+
+
+def _with_keys(results: pl.DataFrame, renamed: dict[str, str], file: str) -> pl.DataFrame:
+    key = pl.col("query").replace(renamed)
+    if repeat := first_repeat(
+        results.select("query").unique(maintain_order=True).with_columns(key=key), ["key"]
+    ):
+        both = quoted(*(row["query"] for row in repeat))
+        raise BadInput(
+            f"The queries {both} are one query in the project, and each has its own results.", file=file
+        )
+    return results.with_columns(key)
+
+
+@dataclass(frozen=True)
+class CheckedLabels:
+    files: list[LabelFile]
+    keys: list[dict[str, str]]
+    # `rater, query, document, grade`, with the project's ids for queries.
+    frame: pl.DataFrame
+    notes: list[str]
+
+
+def check_labels(
+    *,
+    project: Project,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    annotator: str | None,
+    made_by: str | None,
+) -> CheckedLabels:
+    rubric = project.rubric
+    names = {name: grade for grade, name in enumerate(rubric.grade_names)}
+    files = [read_labels(path, scale=rubric.scale, names=names, options=options) for path in paths]
+    keys = [query_keys(project, file.queries, file.file) for file in files]
+    frames, notes = [], []
+    for path, file, renamed in zip(paths, files, keys, strict=True):
+        if made_by != "model" and not file.frame["by_model"].any():
+            _refuse_judged_export(path)
+        answers = pl.concat([file.frame, file.cant_tell])
+        labels = _made_by(answers, file, made_by)
+        if annotator is not None:
+            if labels["rater"].n_unique() > 1:
+                raise BadInput(
+                    "The file names several raters, so it can't be given one name.", file=file.file
+                )
+            labels = labels.with_columns(rater=pl.lit(annotator.strip()))
+            check_ids(labels, ["rater"], file.file, NAME_CHARACTERS)
+        elif NAMELESS.fullmatch(file.file) and file.file in labels["rater"]:
+            raise BadInput(
+                "A pipe doesn't say whose labels these are. Give --annotator NAME.", file=file.file
+            )
+        if made_by is None:
+            _doubt_model_names(labels, file.file)
+        frames.append(labels.with_columns(pl.col("query").replace(renamed), file=pl.lit(file.file)))
+        others = "people" if made_by == "model" else "a model"
+        left_out = answers.height - labels.height
+        own = file.notes + [f"Labels left out because {others} made them: {left_out:,}."] * bool(left_out)
+        notes += [f"{file.file}: {note}" if len(files) > 1 else note for note in own]
+    frame = _with_members_names(project, pl.concat(frames)).unique(
+        [*KEY, "grade"], keep="first", maintain_order=True
+    )
+    refuse_repeats(frame, KEY, "The label")
+    if frame.is_empty():
+        raise BadInput(" ".join(["There is no label to load.", *notes]), file=files[0].file)
+    simulated = project.members.filter(simulated=True).values_list("name", flat=True)
+    if made_by != "model" and (taken := set(simulated) & set(frame["rater"].unique())):
+        raise Refused(
+            f"{quoted(min(taken))} is a simulated annotator, and a person's labels can't join theirs."
+        )
+    return CheckedLabels(files, keys, frame, notes)
+
+
+def _with_members_names(project: Project, labels: pl.DataFrame) -> pl.DataFrame:
+    """Ana in one file and ana in another would count as two people who agree."""
+    members = pl.Series(list(project.members.order_by("pk").values_list("name", flat=True)), dtype=pl.String)
+    raters = spelt_one_way(pl.concat([members, labels["rater"]]), same_words).slice(len(members))
+    return labels.with_columns(
+        rater=labels["rater"].zip_with(labels["rater"].is_in(members.implode()), raters)
+    )
+
+
+def _made_by(answers: pl.DataFrame, file: LabelFile, made_by: str | None) -> pl.DataFrame:
+    """The labels that are the maker's. Where the file itself says that a model made one, that holds."""
+    by_model = answers["by_model"]
+    if made_by is None and (file.usually_model_made or by_model.any()):
+        doubt = (
+            f"The file says that a model made {by_model.sum():,} of its {answers.height:,} labels."
+            if by_model.any()
+            else "Labels in a file like this are usually made by a model."
+        )
+        raise _who_made(doubt, file.file)
+    return answers.filter(by_model == (made_by == "model")) if by_model.any() else answers
+
+
+def _doubt_model_names(labels: pl.DataFrame, file: str) -> None:
+    raters = labels["rater"].unique(maintain_order=True)
+    if models := raters.filter(raters.str.contains(MODEL_NAME)).to_list():
+        raise _who_made(f"{quoted(models[0])} sounds like a model.", file)
+
+
+def _who_made(doubt: str, file: str) -> AmbiguousFile:
+    return AmbiguousFile(
+        doubt, "--made-by model or --made-by people", topic="made_by", choices=MAKERS, file=file
+    )
+
+
+def _refuse_judged_export(path: Path) -> None:
+    """Qrels don't say who gave each grade, but the ones that we exported are known by their digest."""
+    judged = set(Freeze.objects.filter(exports__judged__gt=0).values_list("exports__digest", flat=True))
+    source = Source(path)
+    if not judged or source.is_workbook:
+        return
+    # A byte order mark or Windows line ends leave a table the same. JSON may be one vast line.
+    as_read = sha256()
+    for _, block in () if is_json(source) else source.blocks():
+        as_read.update(block.encode())
+    if judged & {source.digest(), as_read.hexdigest()}:
+        cause = (
+            "This export holds a judge's grades, so it can't be loaded as people's. "
+            "Export with --source people for theirs alone, or load this with --made-by model."
+        )
+        raise BadInput(cause, file=path.name)

@@ -1,0 +1,95 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import INPUT
+from core.cli.progress_bar import counting_bar
+from labelling.corpus.actions import remove_run
+from labelling.pool.actions import Pooled, build_pool
+from labelling.projects.selectors import get_project
+from loading.formats.command_options import file_options
+from loading.formats.options import MAKERS, ReadOptions
+from loading.uploads.actions import Loaded, load_files
+from loading.uploads.models import Kind
+
+
+@click.command()
+@click.argument("project")
+@click.argument("kind", type=click.Choice(Kind.values))
+@click.argument("files", nargs=-1, required=True, type=INPUT)
+@click.option("--name", metavar="NAME", help="What this run is called [the file's name].")
+@click.option("--annotator", metavar="NAME", help="Whose labels these are [the file's name].")
+@click.option(
+    "--made-by",
+    type=click.Choice(MAKERS),
+    help="Who made the labels. A model's become a recorded judge [people, unless the file suggests a model].",
+)
+@file_options
+@json_option
+def load(
+    project: str,
+    kind: str,
+    files: tuple[Path, ...],
+    name: str | None,
+    annotator: str | None,
+    made_by: str | None,
+    options: ReadOptions,
+    as_json: bool,
+) -> None:
+    """Load queries, documents, runs or labels from files.
+
+    If one file is at fault, nothing of any is stored. Loading the same file again changes nothing.
+    """
+    opened = get_project(project)
+    with counting_bar() as show:
+        loaded = load_files(
+            project=opened,
+            kind=kind,
+            paths=files,
+            options=options,
+            run_name=name,
+            annotator=annotator,
+            made_by=made_by,
+            on_step=show,
+        )
+    _report(loaded, as_json)
+
+
+@click.command()
+@click.argument("project")
+@click.option(
+    "--depth", type=int, required=True, metavar="K", help="How many of each run's results for a query."
+)
+@json_option
+def pool(project: str, depth: int, as_json: bool) -> None:
+    """Pool the runs' top k. Pooling again adds only the new pairs."""
+    opened = get_project(project)
+    with counting_bar() as show:
+        pooled = build_pool(project=opened, depth=depth, on_step=show)
+    _report(pooled, as_json)
+
+
+@click.command()
+@click.argument("project")
+@click.option("--remove", metavar="NAME", help="Remove this run first. Its pairs stay in the pool.")
+@json_option
+def runs(project: str, remove: str | None, as_json: bool) -> None:
+    """List a project's runs, or remove one."""
+    opened = get_project(project)
+    if remove is not None:
+        remove_run(project=opened, name=remove)
+    if as_json:
+        print_json({"runs": list(opened.runs.values("name", "query_count", "result_count", "source"))})
+    else:
+        print_table(
+            ["Run", "Queries", "Results"], opened.runs.values_list("name", "query_count", "result_count")
+        )
+
+
+def _report(result: Loaded | Pooled, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(result) | {"notes": result.notes})
+    else:
+        click.echo("\n".join([result.summary, *result.notes]))

@@ -1,0 +1,128 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import forms
+
+from core.forms import Form
+from loading.formats.options import ROLES, ReadOptions
+from loading.uploads.models import Kind, Upload
+
+KIND_ROLES = {
+    "queries": ("query_id", "query", "description", "narrative", "tags"),
+    "documents": ("document",),
+    "runs": ("query_id", "query", "document", "rank", "score", "run"),
+    "labels": ("query_id", "query", "document", "rater"),
+}
+GRADE_FIELD = "grade:"
+NONE = "#none"
+MOST_VALUES = 30
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = SeveralFiles
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [super(FilesField, self).clean(file, initial) for file in data or [None]]
+
+
+class UploadForm(Form):
+    kind = forms.ChoiceField(
+        label="What do the files hold?",
+        widget=forms.RadioSelect,
+        choices={
+            Kind.QUERIES.value: "Queries: what people search for",
+            Kind.DOCUMENTS.value: "Documents: products or pages, each with an id",
+            Kind.RUNS.value: "Runs: each system's results for the queries",
+            Kind.LABELS.value: "Labels: grades that you already have",
+        },
+    )
+    file = FilesField(
+        label="Files", help_text="One or several. You see how they are read before anything is loaded."
+    )
+
+
+class AnswersForm(Form):
+    """What a lead says about an upload. Its questions are added as the files raise them."""
+
+    def __init__(self, upload: Upload, data: Mapping[str, Any]) -> None:
+        super().__init__(data)
+        self.kind = upload.kind
+        self.grade_names = upload.project.rubric.grade_names
+        self.ask_grades([name.removeprefix(GRADE_FIELD) for name in data if name.startswith(GRADE_FIELD)])
+        if self.kind == Kind.LABELS:
+            self.fields["made_by"] = forms.ChoiceField(
+                label="Who made these labels?",
+                widget=forms.RadioSelect,
+                required=False,
+                choices={"people": "People", "model": "A model, such as an LLM"},
+                help_text="A model's labels become a recorded judge, and count once it passes a calibration.",
+            )
+            self.fields["annotator"] = forms.CharField(
+                label="Their name",
+                required=False,
+                help_text="Leave it blank to go by the file or its columns.",
+            )
+
+    def answer(self, name: str) -> str | None:
+        return str(self.data.get(name, "")).replace("\0", "").strip() or None
+
+    @property
+    def options(self) -> ReadOptions:
+        columns = {role: self.answer(role) for role in KIND_ROLES[self.kind]}
+        grades: dict[str, int | None] = {NONE: None} | {str(n): n for n in range(len(self.grade_names))}
+        raters = forms.SelectMultiple().value_from_datadict(self.data, {}, "raters") or []  # type: ignore[arg-type]
+        # One column of grades has no rater's name to give: the file, or a column of names, does that.
+        if len(raters) == 1:
+            columns["grade"] = raters[0]
+        return ReadOptions(
+            columns={role: "" if name == NONE else name for role, name in columns.items() if name},
+            raters=raters if len(raters) > 1 else (),
+            grades={
+                field.name.removeprefix(GRADE_FIELD): grades[field.data]
+                for field in self.grade_fields
+                if field.data in grades
+            },
+            sheet=self.data.get("sheet") or None,
+        )
+
+    @property
+    def grade_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.fields if name.startswith(GRADE_FIELD)]
+
+    @property
+    def column_fields(self) -> list[forms.BoundField]:
+        return [self[role] for role in KIND_ROLES[self.kind] if role in self.fields]
+
+    def ask_sheet(self, sheets: Sequence[str]) -> None:
+        self._ask("sheet", "Sheet", {"": "Choose a sheet", **{sheet: sheet for sheet in sheets}})
+
+    def ask_columns(self, names: Sequence[str]) -> None:
+        choices = {name: name for name in names}
+        for role in KIND_ROLES[self.kind]:
+            self._ask(
+                role, ROLES[role].capitalize(), {"": "Find it by its name", **choices, NONE: "No column"}
+            )
+        if self.kind == Kind.LABELS:
+            self.fields["raters"] = forms.MultipleChoiceField(
+                label="Columns that hold grades",
+                help_text="Tick one for each rater. An average or a final grade is no further rater.",
+                widget=forms.CheckboxSelectMultiple,
+                choices=choices,
+                required=False,
+            )
+
+    def ask_grades(self, values: Sequence[str]) -> None:
+        grades = {str(grade): f"{grade} {name}" for grade, name in enumerate(self.grade_names)}
+        for value in values[:MOST_VALUES]:
+            self._ask(
+                GRADE_FIELD + value, f"“{value[:60]}” means", {"": "What it says", **grades, NONE: "No label"}
+            )
+
+    def _ask(self, name: str, label: str, choices: dict[str, str]) -> None:
+        place = list(self.fields).index(name) if name in self.fields else len(self.fields)
+        widget = forms.Select({"id": f"answer-{place}"})
+        self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False, widget=widget)

@@ -1,0 +1,101 @@
+"""What loading some files would do, with nothing stored."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from core.errors import BadInput
+from core.text_files import Source
+from core.wording import quoted
+from labelling.projects.models import Project
+from loading.formats.columns import LINE
+from loading.formats.documents import document_batches
+from loading.formats.json_records import cell
+from loading.formats.labels import is_ranklib
+from loading.formats.options import ReadOptions
+from loading.formats.queries import is_topics, read_queries
+from loading.formats.tables import table_batches
+from loading.uploads.checks import check_labels, check_runs
+
+ROWS = 8
+FIELDS = 6
+
+
+@dataclass
+class Preview:
+    summary: str
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str] = field(default_factory=list)
+
+
+def preview_files(
+    *,
+    project: Project,
+    kind: str,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    annotator: str | None = None,
+    made_by: str | None = None,
+) -> Preview:
+    if kind == "queries":
+        queries = pl.concat(read_queries(path, options=options) for path in paths)
+        queries = queries.rename({"query": "id"}).with_columns(pl.col("tags").list.join(", "))
+        return _preview(
+            f"Queries: {queries.height:,}.", queries.select(c for c in queries if (c != "").any())
+        )
+    if kind == "documents":
+        return _documents(paths, options)
+    if kind == "runs":
+        return _runs(project, paths, options)
+    checked = check_labels(
+        project=project, paths=paths, options=options, annotator=annotator, made_by=made_by
+    )
+    names = {grade: f"{grade} {name}" for grade, name in enumerate(project.rubric.grade_names)}
+    grade = pl.col("grade").replace_strict(names, default="Can't tell")
+    raters = quoted(*checked.frame["rater"].unique().sort())
+    shown = checked.frame.select("rater", "query", "document", grade)
+    return _preview(f"Labels: {checked.frame.height:,}, from {raters}.", shown, checked.notes)
+
+
+def first_rows(*, kind: str, path: Path, options: ReadOptions) -> Preview | None:
+    """The file's own columns, for choosing among them. None where there are none to choose."""
+    with suppress(BadInput):
+        source = Source(path)
+        if not is_topics(source) and not is_ranklib(source):
+            table = next(table_batches(source, options=options, pairs=kind in ("runs", "labels")))
+            return _preview(f"The start of {source.name}", table.drop(LINE))
+    return None
+
+
+def _documents(paths: Sequence[Path], options: ReadOptions) -> Preview:
+    starts = [next(document_batches(path, options=options)) for path in paths]
+    documents = [(key, json.loads(fields)) for key, fields in starts[0].head(ROWS).iter_rows()]
+    names = list(dict.fromkeys(name for _, fields in documents for name in fields))
+    rows = [[key, *(cell(fields.get(name)) for name in names[:FIELDS])] for key, fields in documents]
+    return Preview(f"Documents with the fields {quoted(*names)}.", ["id", *names[:FIELDS]], rows)
+
+
+def _runs(project: Project, paths: Sequence[Path], options: ReadOptions) -> Preview:
+    checked = check_runs(project=project, paths=paths, options=options)
+    runs = {name: results for name, (results, _) in checked.runs.items()}
+    starts = (
+        results.head(max(2, ROWS // len(runs))).select(pl.lit(name).alias("run"), "query", "rank", "document")
+        for name, results in runs.items()
+    )
+    replaced = project.runs.filter(name__in=runs).values_list("name", flat=True)
+    notes = [
+        f"The project has a run called {quoted(name)}, and this one takes its place." for name in replaced
+    ]
+    results = sum(results.height for results in runs.values())
+    return _preview(f"Results: {results:,}, of {quoted(*runs)}.", pl.concat(starts), checked.notes + notes)
+
+
+def _preview(summary: str, frame: pl.DataFrame, notes: Sequence[str] = ()) -> Preview:
+    rows: list[tuple[Any, ...]] = frame.head(ROWS).rows()
+    return Preview(summary, frame.columns, [[cell(value) for value in row] for row in rows], list(notes))

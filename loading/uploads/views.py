@@ -1,0 +1,107 @@
+"""Uploading files: choose them, see how they are read, settle any doubt, and load them."""
+
+from pathlib import Path
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from core.errors import BadInput, Failure
+from core.forms import failures_on
+from jobs.models import Job
+from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.models import Project
+from loading.formats.options import AmbiguousFile
+from loading.uploads.files import discard_upload, keep_upload, upload_paths
+from loading.uploads.forms import AnswersForm, UploadForm
+from loading.uploads.models import Kind, Upload
+
+
+@lead_page
+def choose_files(request: ProjectRequest, project: Project) -> HttpResponse:
+    form = UploadForm(request.POST or None, request.FILES or None, initial={"kind": request.GET.get("kind")})
+    if form.is_valid():
+        with failures_on(form):
+            upload = keep_upload(
+                project=project, kind=form.cleaned_data["kind"], files=form.cleaned_data["file"]
+            )
+            return redirect("upload-preview", project.slug, upload.pk)
+    return render(request, "loading/uploads/upload.html", {"project": project, "form": form})
+
+
+@lead_page
+def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    upload = Upload.objects.filter(project=project, pk=pk).first()
+    if upload is None:
+        messages.warning(request, "Those files have been loaded, or are not kept any more.")
+        return redirect("data", project.slug)
+    if "discard" in request.POST:
+        discard_upload(upload)
+        return redirect("upload", project.slug)
+    form = AnswersForm(upload, request.POST)
+    with upload_paths(upload) as paths:
+        context = _read(upload, paths, form)
+    if "load" in request.POST and "preview" in context:
+        try:
+            return _load(request, upload, form)
+        except Failure as failure:
+            context["problem"] = str(failure)
+    return render(
+        request,
+        "loading/uploads/preview.html",
+        {"project": project, "upload": upload, "form": form, **context},
+    )
+
+
+def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any]:
+    from loading.formats.workbook import sheet_names
+    from loading.uploads.preview import first_rows, preview_files
+
+    context: dict[str, Any] = {"start": first_rows(kind=upload.kind, path=paths[0], options=form.options)}
+    if context["start"]:
+        form.ask_columns(context["start"].columns)
+    try:
+        if len(sheets := sheet_names(paths[0])) > 1:
+            form.ask_sheet(sheets)
+        context["preview"] = preview_files(
+            project=upload.project,
+            kind=upload.kind,
+            paths=paths,
+            options=form.options,
+            annotator=form.answer("annotator"),
+            made_by=form.answer("made_by"),
+        )
+    except AmbiguousFile as doubt:
+        context |= {
+            "doubt": str(BadInput(doubt.doubt, file=doubt.file, line=doubt.line)),
+            "topic": doubt.topic,
+        }
+        if doubt.topic != "made_by":
+            asks = {"grades": form.ask_grades, "sheet": form.ask_sheet}
+            asks.get(doubt.topic, form.ask_columns)(doubt.choices)
+    except Failure as failure:
+        context["problem"] = str(failure)
+    return context
+
+
+def _load(request: ProjectRequest, upload: Upload, form: AnswersForm) -> HttpResponse:
+    from loading.uploads.actions import load_upload
+
+    made_by = form.answer("made_by")
+    if upload.kind == Kind.LABELS and made_by not in ("people", "model"):
+        raise BadInput("Say who made these labels: people or a model.")
+    loaded = load_upload(
+        upload=upload, options=form.options, annotator=form.answer("annotator"), made_by=made_by
+    )
+    if isinstance(loaded, Job):
+        return redirect("job", upload.project.slug, loaded.pk)
+    messages.success(request, " ".join([loaded.summary, *loaded.notes]))
+    return redirect("data", upload.project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/data/upload/", choose_files, name="upload"),
+    path("projects/<slug:project>/data/upload/<int:pk>/", preview, name="upload-preview"),
+]

@@ -1,0 +1,152 @@
+"""Backs up and restores, copying every row in constant memory.
+
+A backup is one SQLite file, whichever database it came from, and can be restored into either.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import Permission, User
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, DataError, connection, connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import BinaryField, Model
+
+from core.disk import is_disk_full
+from core.errors import BadInput, Refused
+from labelling.projects.models import Project
+
+ALIAS = "backup"
+
+
+def back_up(*, path: Path, on_table: Callable[[str], None]) -> None:
+    """Safe while the server runs. The file appears only when it is whole."""
+    if path.exists():
+        raise BadInput("This file exists already. Choose another name.", file=str(path))
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=".qrelgate-") as folder:
+            draft = Path(folder, path.name).absolute()
+            draft.touch(mode=0o600)
+            if connection.vendor == "sqlite":
+                connection.cursor().execute("VACUUM INTO %s", [str(draft)])
+            else:
+                with _attached(draft):
+                    copy_tables(DEFAULT_DB_ALIAS, ALIAS, on_table)
+            draft.rename(path)
+    except OSError as error:
+        raise BadInput(f"Can't write it: {error.strerror}.", file=str(path)) from error
+
+
+def restore(*, path: Path, on_table: Callable[[str], None]) -> None:
+    """Fill an empty installation from a backup, which is left as it is."""
+    if User.objects.exists() or Project.objects.exists():
+        raise Refused(
+            "This installation has accounts or projects, and a restore never overwrites them. "
+            "Point QRELGATE_HOME at a new folder, or DATABASE_URL at an empty database."
+        )
+    # A backup from an older version has to be migrated, so this works on a copy.
+    with TemporaryDirectory(dir=settings.HOME, prefix="restore-") as folder:
+        copy = Path(folder, "backup.sqlite3")
+        _copy_checked(path, copy)
+        with _attached(copy), transaction.atomic():
+            for model in stored_models():
+                model._base_manager.all().delete()
+            copy_tables(ALIAS, DEFAULT_DB_ALIAS, on_table)
+    connection.cursor().execute("ANALYZE")
+
+
+def _copy_checked(path: Path, copy: Path) -> None:
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as backup:
+            applied = set(backup.execute("SELECT app, name FROM django_migrations"))
+            backup.execute("VACUUM INTO ?", [str(copy)])
+    except sqlite3.DatabaseError as error:
+        if is_disk_full(error):
+            raise
+        raise BadInput(f"This isn't a whole qrelgate backup ({error}).", file=path.name) from error
+    if ("labelling", "0001_initial") not in applied or applied - set(MigrationLoader(None).graph.nodes):
+        raise BadInput("This is from another program, or from a newer qrelgate.", file=path.name)
+
+
+@contextmanager
+def _attached(path: Path) -> Iterator[None]:
+    """The file as a second, migrated database."""
+    given = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}}
+    connections[ALIAS] = DatabaseWrapper(connections.configure_settings(given)[DEFAULT_DB_ALIAS], ALIAS)
+    try:
+        connections.settings[ALIAS] = connections[ALIAS].settings_dict
+        call_command("migrate", database=ALIAS, verbosity=0, skip_checks=True)
+        yield
+    finally:
+        connections[ALIAS].close()
+        del connections[ALIAS], connections.settings[ALIAS]
+
+
+def stored_models() -> list[type[Model]]:
+    """One for each table, but for the two that `migrate` fills by itself."""
+    every = apps.get_models(include_auto_created=True)
+    return [model for model in every if model not in (ContentType, Permission) and not model._meta.proxy]
+
+
+def copy_tables(source: str, target: str, on_table: Callable[[str], None]) -> None:
+    """The target gets the source as it was at one moment, or nothing."""
+    reader, writer = connections[source], connections[target]
+    with transaction.atomic(source), transaction.atomic(target), writer.cursor() as cursor:
+        if reader.vendor == "postgresql":
+            reader.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        for model in stored_models():
+            on_table(model._meta.db_table)
+            fields = [field for field in model._meta.concrete_fields if not field.generated]
+            try:
+                with writer.wrap_database_errors:
+                    _insert(writer, model, fields, _rows(reader, writer, model, fields))
+            except DataError as error:
+                raise BadInput(f"A row of {model._meta.db_table} can't be stored: {error}") from error
+        for statement in writer.ops.sequence_reset_sql(no_style(), stored_models()):
+            cursor.execute(statement)
+
+
+def _rows_at_once(fields: Sequence[Any]) -> int:
+    """Binary rows are parts of uploads, of megabytes each."""
+    return 2 if any(isinstance(field, BinaryField) for field in fields) else 500
+
+
+def _rows(
+    reader: BaseDatabaseWrapper, writer: BaseDatabaseWrapper, model: type[Model], fields: Sequence[Any]
+) -> Iterator[Sequence[Any]]:
+    rows = model._base_manager.using(reader.alias).order_by().values_list(*(f.attname for f in fields))
+    if reader.vendor == writer.vendor == "sqlite":
+        # The values are already as the target stores them, and converting them takes most of the time.
+        with reader.cursor() as cursor:
+            yield from cursor.execute(*rows.query.sql_with_params())
+        return
+    for row in rows.iterator(_rows_at_once(fields)):
+        yield [field.get_db_prep_save(value, writer) for field, value in zip(fields, row, strict=True)]
+
+
+def _insert(
+    writer: BaseDatabaseWrapper, model: type[Model], fields: Sequence[Any], rows: Iterator[Sequence[Any]]
+) -> None:
+    quoted = writer.ops.quote_name
+    table = f"{quoted(model._meta.db_table)} ({', '.join(quoted(field.column) for field in fields)})"
+    with writer.cursor() as cursor:
+        if writer.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            statement = f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})"
+            # Django's executemany would keep every row of an iterator until the end.
+            while batch := list(islice(rows, _rows_at_once(fields))):
+                cursor.executemany(statement, batch)

@@ -1,0 +1,40 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from calibration.gate.status import due_calibrations
+from labelling.projects.access import ProjectRequest, UserRequest, member_page
+from labelling.projects.models import Project
+from labelling.projects.selectors import may_create_projects, projects_led_by, projects_of
+from qrelgate.overview.advice import advise
+from qrelgate.overview.steps import Position, steps
+
+
+@login_required
+def project_list(request: UserRequest) -> HttpResponse:
+    context = {
+        "projects": projects_of(request.user).order_by("title"),
+        "due": due_calibrations(projects_led_by(request.user)),
+        "may_create": may_create_projects(request.user),
+    }
+    return render(request, "qrelgate/overview/projects.html", context)
+
+
+@member_page
+def overview(request: ProjectRequest, project: Project) -> HttpResponse:
+    if not request.member.is_lead:
+        return redirect("label", project.slug)
+    position = Position(project)
+    context = {
+        "steps": steps(position),
+        "advice": advise(position),
+        "is_demo": project.members.filter(simulated=True).exists(),
+    }
+    return render(request, "qrelgate/overview/overview.html", context)
+
+
+urlpatterns = [
+    path("", project_list, name="projects"),
+    path("projects/<slug:project>/", overview, name="project"),
+]

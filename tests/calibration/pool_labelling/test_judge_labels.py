@@ -1,0 +1,31 @@
+from calibration.pool_labelling.models import JudgeLabel
+from calibration.pool_labelling.selectors import KEPT_FOR_SAMPLES
+from labelling.pool.models import DRAWS, Part
+from labelling.projects.models import Project
+from tests.support.builders import api_client, make_pool
+from tests.support.calibrating import TEAM, calibrate_fully, recorded_judge, simulated
+
+
+def test_a_lead_reads_released_labels_with_reasons_but_none_that_a_sample_may_hold(
+    project, lead, lead_client, qrelgate
+):
+    make_pool(project, queries=30, depth=10)
+    calibrate_fully(recorded_judge(project, "good", simulated("good", slips=0)), TEAM)
+    qrelgate("label", "shop", "good")
+    # In a pool of twice the pairs that are kept for samples, the upper half of the random order is free.
+    Project.objects.update(pool_size=2 * KEPT_FOR_SAMPLES)
+    free = project.pairs.filter(part=Part.OPEN, draw__gte=DRAWS // 2)
+    assert 50 < free.count() < project.pairs.filter(part=Part.OPEN).count()
+    withheld, *readable = free.order_by("pk").values_list("pk", flat=True)
+    JudgeLabel.objects.filter(pair=withheld).update(released=False)
+
+    listed = api_client(lead).get("/api/projects/shop/judges/good/labels/?page_size=1000").json()["results"]
+    shown, after = [], 0
+    while after is not None:
+        page = lead_client.get(f"/projects/shop/judges/good/labels/?after={after}").context
+        shown, after = [*shown, *(label.pair_id for label, _ in page["rows"])], page["after"]
+    perfect = lead_client.get("/projects/shop/judges/good/labels/?grade=3").context["rows"]
+
+    assert [label["pair"] for label in listed] == shown == readable
+    assert all(label["reason"] for label in listed)
+    assert {label.grade for label, _ in perfect} == {3}

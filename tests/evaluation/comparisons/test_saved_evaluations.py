@@ -1,0 +1,158 @@
+import json
+
+import pytest
+
+from calibration.gate.freezes import suspend_freeze
+from core.errors import Refused
+from evaluation.comparisons import selectors as evaluations
+from evaluation.comparisons.actions import evaluate_project, reproduce
+from evaluation.comparisons.models import Evaluation, pack
+from labelling.annotating.models import Label
+from tests.support.annotating import work
+from tests.support.builders import api_client, make_labels
+from tests.support.exports import make_freeze
+from tests.support.scored_project import add_run, place, truth, two_systems
+from tests.support.scoring import evaluate_json
+from tests.support.waiting_jobs import run_waiting_jobs
+
+API = "/api/projects/shop/evaluations/"
+
+
+@pytest.fixture
+def pairs(project):
+    return two_systems(project)
+
+
+@pytest.fixture
+def labelled(pairs, annotator):
+    make_labels(annotator, {pair: truth(pair) for pair in pairs})
+
+
+def test_one_person_and_no_judge_is_enough(labelled):
+    report = evaluate_json("--project", "shop", "-m", "P@4")
+    assert {name: system["mean"]["P@4"] for name, system in report["systems"].items()} == {
+        "old": 0.25,
+        "new": 0.75,
+    }
+    assert report["verdict"]["sentence"].startswith("new is better than old")
+    assert (
+        evaluate_json("--project", "shop", "new", "old", "--significant-only", status=1)["baseline"] == "new"
+    )
+
+
+def test_no_labels_and_unknown_runs_are_explained(pairs, qrelgate):
+    assert "no labels" in qrelgate("evaluate", "--project", "shop", status=1).stderr
+    assert "Its runs are old, new" in qrelgate("evaluate", "--project", "shop", "newer", status=2).stderr
+
+
+def test_it_is_reproduced_after_labels_and_runs_have_changed(project, labelled, qrelgate, tmp_path):
+    saved = evaluate_project(project=project)
+    Label.objects.update(grade=0)
+    add_run(project, "new", [5])
+    shown = qrelgate("evaluation", "shop", saved.pk, "--reproduce", "--labels", tmp_path / "used.jsonl")
+    assert shown.stdout.startswith("new is better than old") and "every figure is the same" in shown.stderr
+    used = [json.loads(line) for line in (tmp_path / "used.jsonl").read_text().splitlines()]
+    assert (len(used), sum(label["grade"] for label in used)) == (72, 108)
+    assert saved.verdict in qrelgate("evaluations", "shop").stdout
+
+    report = saved.full_report()
+    report["systems"]["new"]["mean"]["AP"] -= 0.01
+    saved.packed_report = pack(report)
+    with pytest.raises(Refused, match=r"differ: AP of new\.$"):
+        reproduce(evaluation=saved)
+
+
+def test_its_page_and_the_api_reproduce_it_and_a_large_project_does_so_as_a_job(
+    project, labelled, lead, lead_client
+):
+    saved, api = evaluate_project(project=project), api_client(lead)
+    page, route = f"{saved.get_absolute_url()}reproduce/", f"{API}{saved.pk}/reproduce/"
+    assert "every figure is the same" in lead_client.post(page, follow=True).text
+    assert "every figure is the same" in api.post(route).json()["summary"]
+
+    report = saved.full_report()
+    report["systems"]["new"]["mean"]["AP"] -= 0.01
+    Evaluation.objects.update(packed_report=pack(report))
+    assert api.post(route).status_code == lead_client.post(page).status_code == 409
+
+    project.runs.update(result_count=evaluations.MOST_RESULTS_AT_ONCE)
+    assert api.post(route).status_code == 202
+    job_page = lead_client.post(page).url
+    run_waiting_jobs()
+    assert "differ: AP of new." in lead_client.get(job_page).text
+
+
+def test_withheld_labels_never_count(project, pairs):
+    make_freeze(project, {pair: truth(pair) for pair in pairs}, released=False)
+    with pytest.raises(Refused, match="no labels"):
+        evaluate_project(project=project)
+
+
+def test_an_evaluation_says_when_its_judges_labels_have_been_withdrawn(project, pairs):
+    freeze = make_freeze(project, {pair: truth(pair) for pair in pairs})
+    saved = evaluate_project(project=project)
+    assert "rests on the judge alone" in saved.full_report()["verdict"]["caveats"][0]["text"]
+    suspend_freeze(freeze=freeze, reason="Its people were careless.", discredited=True)
+    assert "withdrawn. Its people were careless." in saved.full_report()["verdict"]["caveats"][0]["text"]
+
+
+def test_a_query_that_an_engine_failed_on_is_skipped_for_every_system(project, labelled):
+    add_run(project, "live", [0, 1, 2, 3], queries=11, source={"failed": {"q11": "timed out"}})
+    report = evaluate_project(project=project, systems=["new", "live"]).summary
+    assert report["queries"] == {"scored": 11, "skipped": {"no_labels": [], "engine_failed": ["q11"]}}
+    assert report["comparisons"][0]["ties"] == 11
+
+
+def test_one_step_labels_the_holes_even_outside_the_pool(project, pairs, annotator, qrelgate):
+    make_labels(annotator, {pair: truth(pair) for pair in pairs if place(pair) > 1})
+    project.pairs.filter(rank=1).delete()
+    add_run(project, "new", [0, 1, 2, 3, "unloaded"])
+    saved = evaluate_project(project=project)
+    said = qrelgate("label-holes", "shop", saved.pk).stdout
+    assert "Queued 24 holes" in said and "12 holes can't be labelled" in said
+    work(annotator, 3)
+    assert evaluate_project(project=project).summary["holes"]["pairs"] == 12
+
+
+def test_the_api(labelled, lead):
+    client = api_client(lead)
+    made = client.post(API, {"systems": ["new", "old"], "options": {"max_drop": {"AP": 0}}}, format="json")
+    assert (made.status_code, made.json()["summary"]["checks"][0]["passed"]) == (201, False)
+    one = f"{API}{made.json()['id']}/"
+    assert client.get(one).json() == made.json()
+    assert client.get(API).json()["results"][0]["verdict"].startswith("old is worse than new")
+    assert len(client.get(f"{one}report.json").json()["systems"]["new"]["per_query"]["AP"]) == 12
+    assert b"<svg" in client.get(f"{one}report.html", headers={"Accept": "text/html"}).content
+    assert client.post(f"{one}holes/").json()["queued"] == 0
+    for bad in (
+        {"systems": ["none"]},
+        {"options": {"metrics": ["P@0"]}},
+        {"options": {"minimum": {"\0": 1}}},
+    ):
+        assert client.post(API, bad, format="json").status_code == 400
+
+
+def test_a_large_project_is_evaluated_as_a_job(project, labelled, lead):
+    project.runs.update(result_count=evaluations.MOST_RESULTS_AT_ONCE)
+    client = api_client(lead)
+    started = client.post(API, {"options": {"metrics": ["P@4"]}}, format="json")
+    assert (started.status_code, Evaluation.objects.count()) == (202, 0)
+    run_waiting_jobs()
+    job, saved = (
+        client.get(f"/api/projects/shop/jobs/{started.json()['id']}/").json(),
+        Evaluation.objects.get(),
+    )
+    assert (job["result"]["id"], job["done_url"], saved.metric) == (saved.pk, saved.get_absolute_url(), "P@4")
+
+
+@pytest.mark.parametrize("source", ["all", "judge"])
+def test_a_system_does_not_win_because_a_more_lenient_judge_filled_its_holes(project, pairs, source):
+    make_freeze(project, dict.fromkeys(pairs, 2), name="lenient")
+    make_freeze(project, {pair: 1 for pair in pairs if place(pair) >= 2}, name="harsh")
+
+    saved = evaluate_project(project=project, source=source)
+
+    comparison = saved.summary["comparisons"][0]
+    assert (comparison["wins"], comparison["outcome"]) == (12, "unconfirmed")
+    assert comparison["judge_alone"] == {"queries": 12, "delta": 0, "p_holm": 1}
+    assert "every figure is the same" in reproduce(evaluation=saved)
