@@ -25,7 +25,7 @@ def get_side_by_side(project: Project, number: int) -> SideBySide:
 
 
 def _counting() -> QuerySet[Preference]:
-    return Preference.objects.filter(member__set_aside_at=None)
+    return Preference.objects.filter(member__is_counted=True)
 
 
 def _choices(preferences: QuerySet[Preference]) -> dict[int, list[str]]:

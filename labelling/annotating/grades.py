@@ -55,7 +55,7 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
             .select("pair", "grade", pl.lit(source).alias("source"), "raters")
         )
 
-    ruled = medians(Ruling.objects.filter(ended_at=None, member__set_aside_at=None), "ruling")
+    ruled = medians(Ruling.objects.filter(ended_at=None), "ruling")
     labelled = medians(Label.objects.counting(), "people")
     both = pl.concat([ruled, labelled.join(ruled, on="pair", how="anti")])
     return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))

@@ -47,7 +47,7 @@ class LabelQuerySet(AnswerQuerySet["Label"]):
         return self.filter(ended_at=None)
 
     def counting(self) -> "LabelQuerySet":
-        return self.current().filter(grade__isnull=False, member__set_aside_at=None)
+        return self.current().filter(grade__isnull=False, member__is_counted=True)
 
 
 class Label(models.Model):

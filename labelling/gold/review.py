@@ -8,7 +8,6 @@ from labelling.gold.selectors import failing_member_ids, gold_scores
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.lock import LockedQueue
-from labelling.queue.models import MemberQueueState
 from labelling.queue.requests import recount
 
 
@@ -28,9 +27,7 @@ def update_failing_members(queue: LockedQueue, project: Project, member_id: int 
     failing = {pk for pk, score in gold_scores(project, member_id).items() if score.failing}
     for changed in failing ^ failing_member_ids(project):
         if member_id in (None, changed):
-            MemberQueueState.objects.update_or_create(
-                member_id=changed, defaults={"failing": changed in failing}
-            )
+            project.members.filter(pk=changed).update(failing=changed in failing, vouched_for=False)
             recount(
                 queue, list(Label.objects.current().filter(member=changed).values_list("pair", flat=True))
             )

@@ -7,7 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from labelling.annotating.models import Label, without_index
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
-from labelling.queue.models import MemberQueueState, Reservation, State
+from labelling.queue.models import Reservation, State
 from labelling.rubrics.models import Rubric
 from labelling.rulings.models import Ruling
 
@@ -58,11 +58,7 @@ def gold_results(project: Project) -> dict[int, GoldScore]:
 
 
 def failing_member_ids(project: Project) -> set[int]:
-    return set(
-        MemberQueueState.objects.filter(member__project=project, failing=True).values_list(
-            "member", flat=True
-        )
-    )
+    return set(project.members.filter(failing=True).values_list("pk", flat=True))
 
 
 def _tally(
@@ -113,5 +109,5 @@ def known_grades(project: Project) -> dict[int, int]:
         for pair, grades in grades_by_pair.items()
         if len(grades) > 1 and len(set(grades)) == 1
     }
-    rulings = Ruling.objects.filter(pair__in=spare, rubric=rubric, ended_at=None, member__set_aside_at=None)
+    rulings = Ruling.objects.filter(pair__in=spare, rubric=rubric, ended_at=None)
     return agreed | dict(rulings.values_list("pair", "grade"))

@@ -103,8 +103,10 @@ def _filtered(project: Project, filters: Filters) -> QuerySet[Pair]:
 
 
 def _by_labels(project: Project, pairs: QuerySet[Pair], filters: Filters) -> QuerySet[Pair]:
-    rows: AnswerQuerySet[Any] = (Ruling if filters.labels == "ruled" else Label).objects.all()
-    rows = rows.filter(pair=OuterRef("pk"), ended_at=None, member__set_aside_at=None)
+    rows: AnswerQuerySet[Any] = Label.objects.filter(member__is_counted=True)
+    if filters.labels == "ruled":
+        rows = Ruling.objects.all()
+    rows = rows.filter(pair=OuterRef("pk"), ended_at=None)
     rows = rows.under_rubrics(same_scale_rubrics(project))
     if filters.member:
         rows = rows.by_member(filters.member)

@@ -56,9 +56,9 @@ def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     found = {pair.pk: pair for pair in pairs if pair.project_id == project.pk}
     withheld = set(withheld_pairs(project).filter(pk__in=found).values_list("pk", flat=True))
     rubrics = same_scale_rubrics(project)
-    counting = {"pair__in": found.keys() - withheld, "ended_at": None, "member__set_aside_at": None}
+    counting = {"pair__in": found.keys() - withheld, "ended_at": None}
     labels = defaultdict(list)
-    labelled = Label.objects.under_rubrics(rubrics).filter(**counting)
+    labelled = Label.objects.under_rubrics(rubrics).filter(**counting, member__is_counted=True)
     for label in labelled.select_related("member").prefetch_related("rubric").order_by("pk"):
         labels[label.pair_id].append(label)
     ruled = Ruling.objects.under_rubrics(rubrics).filter(**counting)
@@ -151,8 +151,8 @@ def withheld_pairs(project: Project) -> QuerySet[Pair]:
     Their grades are hidden even from leads, who may yet label them.
     """
     rubric = project.rubric
-    answers = Label.objects.current().filter(pair=OuterRef("pk"), member__set_aside_at=None)
-    answers = answers.under_rubrics([rubric.pk])
+    answers = Label.objects.current().filter(pair=OuterRef("pk"), member__is_counted=True)
+    answers = answers.filter(member__failing=False).under_rubrics([rubric.pk])
     queued = Exists(LabelRequest.objects.filter(pair=OuterRef("pk"), missing__gt=0))
     settled = Q(Exists(answers[1:])) | Q(Exists(answers.filter(grade=None)))
     return project.pairs.filter(part__gt=Part.OPEN, part=Part.SEALED).filter(Q(queued) | ~settled)

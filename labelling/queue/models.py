@@ -115,7 +115,7 @@ class Reservation(models.Model):
 
 
 class MemberQueueState(models.Model):
-    """A member's position in the queue, and how they are doing on gold checks."""
+    """A member's position in the queue, and when their next gold check is due."""
 
     member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="queue_state")
     # For each priority, the `reopened_in` and `place` before which no request is left for this member.
@@ -123,8 +123,6 @@ class MemberQueueState(models.Model):
     pairs_assigned = models.BigIntegerField(default=0, db_column="given")
     # The next gold check is due when `pairs_assigned` reaches this.
     check_at = models.BigIntegerField(default=3)
-    # Whether they miss too many gold checks for their labels to fill a request.
-    failing = models.BooleanField(default=False)
 
     class Meta:
         db_table = "labelling_desk"

@@ -29,6 +29,7 @@ ADD = """
     WHERE r.overlap {differs} excluded.overlap OR excluded.place < r.place
 """
 # This uses NOT IN. With NOT EXISTS, PostgreSQL expects no label to count while members have no statistics.
+# A calibration never counts a failing member, even one who is vouched for.
 RECOUNT = f"""
     UPDATE labelling_labelrequest AS r
     SET missing = n.missing, free = n.missing - n.held,
@@ -46,9 +47,11 @@ RECOUNT = f"""
         LEFT JOIN labelling_label l ON l.pair_id = q.pair_id AND l.ended_at IS NULL
             AND l.rubric_id + 0 = %(rubric)s
             AND l.member_id NOT IN (
-                SELECT m.id FROM labelling_member m LEFT JOIN labelling_desk d ON d.member_id = m.id
-                WHERE m.project_id = %(project)s AND (m.set_aside_at IS NOT NULL OR d.failing)
+                SELECT m.id FROM labelling_member m WHERE m.project_id = %(project)s AND NOT m.is_counted
             )
+            AND (q.reason <> {Reason.SAMPLE.value} OR l.member_id NOT IN (
+                SELECT m.id FROM labelling_member m WHERE m.project_id = %(project)s AND m.failing
+            ))
         WHERE {{which}} GROUP BY q.id
     ) AS n
     WHERE r.id = n.id AND (r.missing <> n.missing OR r.free <> n.missing - n.held)

@@ -29,10 +29,10 @@ class Disagreement:
 def disagreements(project: Project, *, limit: int, offset: int = 0) -> list[Disagreement]:
     """Returns the pairs that have differing labels and no ruling, largest gap first."""
     rubrics = same_scale_rubrics(project)
-    set_aside = list(project.members.exclude(set_aside_at=None).values_list("pk", flat=True))
+    not_counted = list(project.members.filter(is_counted=False).values_list("pk", flat=True))
     withheld = list(withheld_pairs(project).values_list("pk", flat=True))
-    ruled = Ruling.objects.filter(rubric__in=rubrics, ended_at=None).exclude(member__in=set_aside)
-    labels = Label.objects.current().exclude(member__in=set_aside)
+    ruled = Ruling.objects.filter(rubric__in=rubrics, ended_at=None)
+    labels = Label.objects.current().exclude(member__in=not_counted)
     newer = labels.alias(rubric_key=without_index("rubric")).filter(
         pair=OuterRef("pair"), rubric_key__gt=OuterRef("rubric"), grade__isnull=False
     )

@@ -21,6 +21,16 @@ class Member(models.Model):
     # A removed member can't get in, and their labels still count. Labels that are set aside don't.
     removed_at = models.DateTimeField(null=True)
     set_aside_at = models.DateTimeField(null=True)
+    # Whether they miss too many gold checks. No calibration counts their labels while they do.
+    failing = models.BooleanField(default=False, db_default=False)
+    # A lead has vouched for them while they are failing, so that their labels stay in the qrels.
+    vouched_for = models.BooleanField(default=False, db_default=False)
+    # The one condition on whose labels count. It has no bearing on rulings.
+    is_counted = models.GeneratedField(
+        expression=models.Q(set_aside_at=None) & (models.Q(failing=False) | models.Q(vouched_for=True)),
+        output_field=models.BooleanField(),
+        db_persist=True,
+    )
 
     class Meta:
         constraints = [

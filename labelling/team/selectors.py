@@ -101,12 +101,12 @@ def team_quality(project: Project) -> Team:
     rows = np.array(list(columns), dtype=np.float64).reshape(-1, 5)
     withheld = np.isin(rows[:, PAIR], list(withheld_pairs(project).values_list("pk", flat=True)))
     graded = rows[~withheld & ~np.isnan(rows[:, GRADE])]
-    counts = ~np.isin(graded[:, MEMBER], [member.pk for member in members if member.set_aside_at])
+    counts = ~np.isin(graded[:, MEMBER], [member.pk for member in members if not member.is_counted])
     counting = _as_labels(graded[counts], grades)
     kappas, gold, annotators = against_others(counting), gold_scores(project), []
     for member in members:
         own, is_own = rows[rows[:, MEMBER] == member.pk], graded[:, MEMBER] == member.pk
-        if member.set_aside_at and is_own.any():
+        if not member.is_counted and is_own.any():
             beside = counts & np.isin(graded[:, PAIR], own[:, PAIR])
             apart = against_others(_as_labels(graded[is_own | beside], grades))
             kappas[member.pk] = apart.get(member.pk, AgainstOthers(0, None))

@@ -9,7 +9,6 @@ from calibration.gate.status import require_freeze
 from core.errors import Refused
 from labelling.annotating.actions import submit_label
 from labelling.pool.models import Part
-from labelling.queue.models import MemberQueueState
 from labelling.rulings.models import Ruling
 from tests.support.annotating import work
 from tests.support.builders import api_client, make_labels, make_member, make_pool
@@ -62,9 +61,7 @@ def test_an_annotator_who_fails_the_gold_checks_does_not_count_and_costs_an_atte
         make_labels(make_member(project, name), {pair: grade(pair) for pair in first})
     undecided = run_calibration(judge=judge)
     assert (undecided.verdict, undecided.calibration.attempt) == ("more_labels", 1)
-    MemberQueueState.objects.update_or_create(
-        member=project.members.get(name="ben"), defaults={"failing": True}
-    )
+    project.members.filter(name="ben").update(failing=True, vouched_for=True)
 
     assert run_calibration(judge=judge).progress.labels_missing == 100
     make_labels(make_member(project, "cleo"), {pair: simulated("cleo")(pair) for pair in first})
