@@ -14,6 +14,7 @@ from labelling.corpus.display import shown_fields
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
+from labelling.rubrics.text import without_gains
 from llm.spec import names_address
 
 PART_NAMES = {
@@ -82,7 +83,11 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
         **judge.backend.fingerprint_parts(),
         "prompt": judge.prompt,
         "examples": judge.examples,
-        "rubric": {"version": rubric.version, "instructions": rubric.instructions, "grades": rubric.grades},
+        "rubric": {
+            "version": rubric.version,
+            "instructions": rubric.instructions,
+            "grades": without_gains(rubric.grades),
+        },
         "rendering": {
             "version": RENDERING,
             "fields": [field["name"] for field in project.shown_fields],

@@ -17,7 +17,7 @@ from labelling.projects.access import ProjectRequest, UserRequest, lead_page
 from labelling.projects.actions import MAX_TITLE, NEW_FIELDS, change_settings, create_project, delete_project
 from labelling.projects.models import Project
 from labelling.projects.selectors import may_create_projects
-from labelling.rubrics.text import USUAL_SCALE, starter_rubric
+from labelling.rubrics.text import SCALES, USUAL_SCALE, starter_rubric
 
 # Each field is three inputs, and Django accepts a thousand inputs in a form.
 MOST_FIELDS = 300
@@ -28,11 +28,7 @@ class ProjectForm(Form):
     scale = forms.ChoiceField(
         widget=forms.RadioSelect,
         initial=USUAL_SCALE,
-        choices={
-            "0-3": "Four grades, 0–3 (suits most teams)",
-            "binary": "Relevant or not",
-            "0-5": "Six grades, 0–5",
-        },
+        choices=SCALES | {USUAL_SCALE: f"{SCALES[USUAL_SCALE]} (suits most teams)"},
         help_text="You start with a ready rubric for this scale, and can edit it.",
     )
 

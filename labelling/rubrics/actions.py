@@ -15,6 +15,7 @@ from labelling.rulings.models import DraftExample
 
 NEW_VERSION = "Judges need a new calibration, which counts only labels given under the new version."
 NEW_SCALE = "Labels and rulings on the earlier scale are kept in each pair's history, but leave the qrels."
+GAINS_ONLY = "Saved the gains. They change new DCG and nDCG scores, and no label or judge."
 
 
 class EditedMeanwhile(Refused):
@@ -62,6 +63,9 @@ def save_rubric(
         draft.delete()
         if text == text_of(current):
             return Saved(current, f"Nothing changed: the rubric is still version {current.version}.")
+        if text.without_gains() == text_of(current).without_gains():
+            project.rubrics.filter(pk=current.pk).update(grades=text.grades)
+            return Saved(project.rubric, GAINS_ONLY)
         # Judges see the examples, so these pairs must never be drawn into a sample.
         project.pairs.filter(pk__in=shown, part=Part.OPEN).update(part=Part.UNSEALED)
         # A grade on its way from an open labelling page must never be read on another scale.

@@ -19,13 +19,16 @@ class RubricGradeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     description = serializers.CharField(allow_blank=True, default="")
     example = serializers.CharField(allow_blank=True, default="")
+    gain = serializers.FloatField(
+        required=False, allow_null=True, help_text="Its worth in DCG and nDCG. By default, its number."
+    )
 
 
 class RubricVersionSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(read_only=True)
     stamp = serializers.SerializerMethodField()
     instructions = serializers.CharField(allow_blank=True, default="")
-    grades = RubricGradeSerializer(many=True, help_text="2, 4 or 6 of them, from grade 0 upwards.")
+    grades = RubricGradeSerializer(many=True, help_text="2 to 10 of them, from grade 0 upwards.")
     relevant_from = serializers.IntegerField(required=False)
     created_at = serializers.DateTimeField(read_only=True)
     based_on = serializers.CharField(

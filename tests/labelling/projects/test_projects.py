@@ -31,7 +31,7 @@ def test_a_rubric_comes_from_a_file(qrelgate, tmp_path):
     ("text", "cause"),
     [
         ("instructions = 'x'\ngrades = [", "end of document"),
-        ("grades = [{name='a'}, {name='b'}, {name='c'}]", "2, 4 or 6 grades"),
+        ("grades = [{name='a'}]", "2 to 10 grades"),
         ("grades = [{name='a'}, {name='A'}]", "name of its own"),
         ("grades = [{name='a', grade=1}, {name='b', grade=0}]", "from 0 upwards"),
         ("relevant_from = 2\ngrades = [{name='a'}, {name='b'}]", "from 1 to 1"),

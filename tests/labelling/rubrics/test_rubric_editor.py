@@ -22,8 +22,7 @@ def opened_form(client, address=PAGE):
 
 
 def values_of(reply):
-    fields = {field.name: field.value() or "" for field in reply.context["form"]}
-    return fields | {"scale": reply.context["scale"]}
+    return {field.name: "" if field.value() is None else field.value() for field in reply.context["form"]}
 
 
 def instructions(project):
