@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from django.utils.http import content_disposition_header
+from django.http import HttpRequest
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from rest_framework.exceptions import NotFound
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import Cursor, CursorPagination
@@ -48,3 +49,9 @@ class AnyAccept(DefaultContentNegotiation):
 
 def attachment_headers(name: str) -> dict[str, str | None]:
     return {"Content-Disposition": content_disposition_header(True, name)}
+
+
+def previous_page(request: HttpRequest) -> str | None:
+    """Returns the address that the browser came from, if it is one of this server's."""
+    address = request.headers.get("Referer", "")
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else None

@@ -8,12 +8,12 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.defaults import page_not_found
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from core.errors import BadInput, Failure
+from core.http import previous_page
 
 
 def http_status(failure: Failure) -> int:
@@ -24,8 +24,7 @@ class FailureMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, Failure):
             return None
-        came_from = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
+        if request.method == "POST" and (came_from := previous_page(request)):
             messages.error(request, str(exception))
             return redirect(came_from)
         return render(request, "failure.html", {"reason": exception}, status=http_status(exception))

@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "calibration",
     "loading",
     "evaluation",
+    "qrelgate.submissions",
 ]
 MIDDLEWARE = [
     "qrelgate.middleware.HealthMiddleware",
@@ -66,6 +67,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "qrelgate.submissions.middleware.SubmitOnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
