@@ -2,6 +2,7 @@
 
 import labelling.accounts.models
 import labelling.annotating.models
+import labelling.changes.models
 import labelling.corpus.models
 import labelling.gold.models
 import labelling.pool.models

@@ -18,6 +18,10 @@ class Origin(models.TextChoices):
 class Ending(models.TextChoices):
     CHANGED = "changed"
     UNDONE = "undone"
+    # Part of a load that is not yet stored. Nobody sees it.
+    STAGED = "staged"
+    # A change took it out: its load was undone, or its query removed.
+    REMOVED = "removed"
     STALE = "stale", "The document's text changed"
 
 

@@ -2,8 +2,20 @@ import json
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
+from labelling.changes.models import is_staged
 from labelling.projects.models import Project
+
+
+class StoredQueries(models.Manager["Query"]):
+    def get_queryset(self) -> models.QuerySet["Query"]:
+        return super().get_queryset().filter(~is_staged("last_query"))
+
+
+class StoredDocuments(models.Manager["Document"]):
+    def get_queryset(self) -> models.QuerySet["Document"]:
+        return super().get_queryset().filter(~is_staged("last_document"))
 
 
 class Query(models.Model):
@@ -15,6 +27,9 @@ class Query(models.Model):
     description = models.TextField(blank=True, db_default="")
     narrative = models.TextField(blank=True, db_default="")
     tags = models.JSONField(default=list)
+
+    objects = StoredQueries()
+    with_staged = models.Manager["Query"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_query_a_key")]
@@ -30,6 +45,9 @@ class Document(models.Model):
     # Goes up whenever the shown text changes, which makes the labels given until then stale.
     revision = models.PositiveIntegerField(db_default=0, default=0)
 
+    objects = StoredDocuments()
+    with_staged = models.Manager["Document"]()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_document_a_key")]
         indexes = [
@@ -42,7 +60,22 @@ class Document(models.Model):
         return json.loads(self.body) if self.body else {}
 
 
+class RunState(models.TextChoices):
+    STAGED = "staged"
+    CURRENT = "current"
+    # A later run took its name.
+    REPLACED = "replaced"
+    REMOVED = "removed"
+
+
+class CurrentRuns(models.Manager["Run"]):
+    def get_queryset(self) -> models.QuerySet["Run"]:
+        return super().get_queryset().filter(state=RunState.CURRENT)
+
+
 class Run(models.Model):
+    """One system's results. A run that is replaced or removed is kept, out of sight, for undoing."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     name = models.CharField(max_length=200)
     # The file that it came from, or the engine and its settings.
@@ -50,10 +83,22 @@ class Run(models.Model):
     query_count = models.PositiveIntegerField(default=0)
     result_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    state = models.CharField(
+        max_length=8, choices=RunState, default=RunState.CURRENT, db_default=RunState.CURRENT
+    )
+    # The id of the first run of this name, if this one replaced it, so that it keeps its place in lists.
+    first_id = models.BigIntegerField(null=True)
+
+    objects = CurrentRuns()
+    with_earlier = models.Manager["Run"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_run_a_name")]
-        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name"], condition=models.Q(state=RunState.CURRENT), name="one_run_a_name"
+            )
+        ]
+        ordering = [Coalesce("first_id", "id", output_field=models.BigIntegerField()).asc()]
 
     def __str__(self) -> str:
         return self.name

@@ -20,6 +20,7 @@ from core.fields import max_length_of
 from jobs.actions import start_job
 from jobs.models import ACTIVE, Job
 from jobs.work import Work
+from labelling.changes.lock import lock_changes
 from labelling.corpus.bulk import delete_rows
 from labelling.corpus.display import KINDS
 from labelling.corpus.selectors import field_names, loaded_documents
@@ -103,7 +104,6 @@ def _is_rare_field(project: Project, name: str) -> bool:
     return name.isprintable() and loaded_documents(project).filter(body__contains=as_key).exists()
 
 
-@transaction.atomic
 def delete_project(*, project: Project, confirm: str, background: bool = True) -> Job:
     """Hides a project and starts the job that erases it.
 
@@ -111,6 +111,12 @@ def delete_project(*, project: Project, confirm: str, background: bool = True) -
     """
     if confirm.strip() != project.slug:
         raise BadInput(f"Nothing was deleted. To delete this project, confirm with “{project.slug}”.")
+    with lock_changes(project.pk, wait=False):
+        return _hide(project, background)
+
+
+@transaction.atomic
+def _hide(project: Project, background: bool) -> Job:
     jobs = Job.objects.filter(scope=project.slug)
     busy = (
         jobs.filter(state__in=ACTIVE).first() or jobs.filter(chunks__lease_until__gt=timezone.now()).first()

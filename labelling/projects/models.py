@@ -19,8 +19,10 @@ class Project(models.Model):
     shown_fields = models.JSONField(default=list)
     highlight_query = models.BooleanField(default=False)
 
-    # Each pooling that adds pairs is a round, and a pair remembers the round that it came in.
+    # Each change to the pool is a round, and a pair remembers the round that it came in.
     pool_round = models.PositiveIntegerField(default=0)
+    # The last round in which pairs left the pool, or came back with the round that they had.
+    pool_shrunk_in = models.PositiveIntegerField(default=0, db_default=0)
     pool_depth = models.PositiveIntegerField(default=0)
     pool_size = models.PositiveIntegerField(default=0)
 

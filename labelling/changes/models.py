@@ -1,0 +1,70 @@
+from django.db import models
+
+from labelling.projects.models import Project
+from labelling.team.models import Member
+
+
+class ChangeKind(models.TextChoices):
+    QUERIES = "queries", "Load of queries"
+    DOCUMENTS = "documents", "Load of documents"
+    RUNS = "runs", "Load of runs"
+    LABELS = "labels", "Load of labels"
+    FETCH = "fetch", "Fetch"
+    POOL = "pool", "Pooling"
+    QUERY_SET = "query_set", "Query set"
+    REMOVAL = "removal", "Removal"
+    RUBRIC = "rubric", "Rubric edit"
+
+
+class Change(models.Model):
+    """One load, fetch, pooling, query draw, removal or rubric edit."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
+    # Counts from 1 in each project. A change has none while its rows are staged, and nobody sees it.
+    number = models.PositiveIntegerField(null=True)
+    kind = models.CharField(max_length=10, choices=ChangeKind)
+    # None is the command line.
+    by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    summary = models.TextField(blank=True)
+    # How many of people's labels stopped counting.
+    labels_lost = models.PositiveIntegerField(default=0)
+    # Small facts that undoing needs. Large ones are in its parts.
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+
+    # The highest ids when it began. While it is staged, the project's rows after them are out of sight.
+    last_query = models.BigIntegerField(default=0)
+    last_document = models.BigIntegerField(default=0)
+    # Set until the queue has caught up with it, so that the next change can finish that after a crash.
+    queue_is_behind = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_change_a_number"),
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(number=None), name="one_staged_change"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"change {self.number}"
+
+    @property
+    def author(self) -> str:
+        return str(self.by or "The command line")
+
+
+class ChangePart(models.Model):
+    """Some of the rows that a change touched, as they were before it. The content is a Parquet file."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="parts")
+    name = models.CharField(max_length=30)
+    content = models.BinaryField()
+
+
+def is_staged(last_id: str) -> models.Exists:
+    """Whether a row came with a change that is not yet stored. `last_id` names a field of `Change`."""
+    staged = Change.objects.filter(project=models.OuterRef("project"), number=None)
+    return models.Exists(staged.filter(**{f"{last_id}__lt": models.OuterRef("pk")}))
