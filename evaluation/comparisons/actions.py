@@ -13,6 +13,7 @@ from core.wording import counted
 from evaluation.comparisons.models import Evaluation, pack
 from evaluation.comparisons.selectors import (
     failed_queries,
+    found_nothing,
     is_large,
     named_runs,
     project_labels,
@@ -22,6 +23,7 @@ from evaluation.comparisons.selectors import (
 )
 from evaluation.reports.regressions import add_texts
 from evaluation.scoring.collection import Collection
+from evaluation.scoring.coverage import queries_to_skip, without_queries
 from evaluation.scoring.options import Options
 from evaluation.scoring.report import build_report
 from evaluation.scoring.verdict import Report
@@ -52,6 +54,8 @@ def evaluate_project(
     labels = project_labels(project, runs, source)
     on_step("Reading the runs")
     results = project_results(runs, labels, options.scored)
+    skipped = queries_to_skip(labels, results, options.missing, found_nothing(runs))
+    labels = without_queries(labels, skipped)
     labels = with_one_yardstick(project, labels, results.values(), options.primary.depth)
     collection = Collection(labels, results)
     if collection.is_empty:
@@ -60,7 +64,8 @@ def evaluate_project(
         )
     on_step("Scoring the runs and testing their differences")
     tags = dict(project.queries.values_list("key", "tags"))
-    report = build_report(collection, options, tags, failed_queries(runs))
+    left_out = {"engine_failed": failed_queries(runs), **skipped}
+    report = build_report(collection, options, tags, left_out, found_nothing(runs))
     add_texts(
         report,
         queries=lambda keys: dict(project.queries.filter(key__in=keys).values_list("key", "text")),

@@ -19,6 +19,7 @@ from evaluation.scoring.metrics import DEEPEST
 from evaluation.scoring.options import (
     FEWEST_RESAMPLES,
     GAINS,
+    MISSING,
     MOST_LISTED,
     MOST_RELEVANT_FROM,
     MOST_RESAMPLES,
@@ -50,6 +51,9 @@ class EvaluationOptionsSerializer(serializers.Serializer[Any]):
     )
     gain = serializers.ChoiceField(GAINS, required=False)
     relevant_from = serializers.IntegerField(min_value=0, max_value=MOST_RELEVANT_FROM, required=False)
+    missing = serializers.ChoiceField(
+        MISSING, required=False, help_text="What becomes of a labelled query that a run lacks."
+    )
     test = serializers.ChoiceField(list(TESTS), required=False)
     resamples = serializers.IntegerField(min_value=FEWEST_RESAMPLES, max_value=MOST_RESAMPLES, required=False)
     alpha = serializers.FloatField(required=False)

@@ -9,6 +9,7 @@ from core.errors import BadInput, Refused
 from evaluation.comparisons.models import Evaluation
 from evaluation.qrels.selectors import freeze_qrels, project_qrels
 from evaluation.scoring.collection import KEY, mix, reach
+from evaluation.scoring.coverage import FoundNothing
 from evaluation.scoring.metrics import FIRST_PAGE, Metric
 from labelling.corpus.frames import run_frame, with_ids
 from labelling.corpus.models import Run
@@ -54,6 +55,10 @@ def run_names(project: Project) -> list[str]:
 def failed_queries(runs: Sequence[Run]) -> list[str]:
     """An engine's failure on a query is not an empty result, so no system is scored on that query."""
     return sorted({query for run in runs for query in run.source.get("failed", ())})
+
+
+def found_nothing(runs: Sequence[Run]) -> FoundNothing:
+    return {run.name: run.source["found_nothing"] for run in runs if "found_nothing" in run.source}
 
 
 def without_failed(labels: pl.DataFrame, runs: Sequence[Run]) -> pl.DataFrame:

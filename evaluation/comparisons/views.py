@@ -23,7 +23,7 @@ from evaluation.pairwise.selectors import with_pairwise
 from evaluation.reports.documents import report_context
 from evaluation.reports.tables import detailed_systems
 from evaluation.scoring.metrics import DEEPEST
-from evaluation.scoring.options import GAINS, TESTS
+from evaluation.scoring.options import GAINS, MISSING, TESTS
 from jobs.models import Job
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -75,10 +75,15 @@ class EvaluationForm(ScoringForm):
         choices={name: title[0].upper() + title[1:] for name, title in TESTS.items()}, required=False
     )
     gain = forms.ChoiceField(choices={gain: gain.capitalize() for gain in GAINS}, required=False)
+    missing = forms.ChoiceField(
+        label="A query that a run lacks",
+        choices=dict(zip(MISSING, ("Scores 0", "Is skipped for every system"), strict=True)),
+        required=False,
+    )
 
     def arguments(self) -> dict[str, Any]:
         given = self.cleaned_data
-        options = {name: given[name] or None for name in ("test", "gain")}
+        options = {name: given[name] or None for name in ("test", "gain", "missing")}
         return {
             "systems": [given["baseline"], *given["systems"]],
             "source": given["source"] or "all",

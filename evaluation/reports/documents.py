@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from evaluation.reports.basis import basis_sentences
 from evaluation.reports.pairwise import sections
 from evaluation.reports.plots import differences_plot, queries_plot
 from evaluation.reports.regressions import both_lists
@@ -26,10 +27,12 @@ FILES = {
 
 
 def report_context(report: Report, systems: Sequence[str]) -> dict[str, Any]:
-    """`systems` are those that get a closer look."""
+    """`systems` are those that get a closer look. The one that the verdict names comes first."""
+    systems = sorted(systems, key=lambda system: system != report["verdict"]["system"])
     plots = {c["b"]: queries_plot(c) for c in against_baseline(report) if c["b"] in systems}
     return {
         "report": report,
+        "basis": " ".join(basis_sentences(report)),
         "level": level(report),
         "differences": differences_plot(report),
         "tables": score_tables(report),
@@ -62,7 +65,7 @@ def render_html(report: Report, *, assets: Path, title: str = "") -> str:
 def render_markdown(report: Report) -> str:
     blocks = ["## Did search get better?", escape(report["verdict"]["sentence"])]
     blocks += [f"> {escape(caveat['text'])}" for caveat in report["verdict"]["caveats"]]
-    blocks += map(_table, score_tables(report))
+    blocks += [escape(" ".join(basis_sentences(report))), *map(_table, score_tables(report))]
     for section in (side_by_side := sections(report)):
         blocks += [f"### {escape(section.title)}", escape(f"{section.sentence} {section.check}")]
         blocks += [*(f"> {escape(warning)}" for warning in section.warnings), _table(section.figures)]

@@ -63,7 +63,10 @@ def _result(report: Report, result: dict[str, Any] | None) -> list[Cell]:
     if result is None:
         return [Cell(""), Cell("")]
     name = Cell(report["texts"]["documents"].get(result["document"]) or result["document"])
+    if result.get("sealed"):
+        return [name, Cell("sealed", tone="plain")]
     if result["grade"] is None:
         return [name, Cell("hole", tone="warn")]
-    relevant = result["grade"] >= (report["options"]["relevant_from"] or 1)
+    relevant_from = report["options"]["relevant_from"]
+    relevant = result["grade"] >= (1 if relevant_from is None else relevant_from)
     return [name, Cell(str(result["grade"]), tone="good" if relevant else "plain")]

@@ -5,14 +5,23 @@ from typing import Any
 
 from core.wording import counted, listed, percent
 from evaluation.scoring.options import TESTS
-from evaluation.scoring.verdict import TONES, Report, against_baseline
+from evaluation.scoring.verdict import SKIPPED, TONES, Report, against_baseline
 
-SKIPPED = {"no_labels": "for having no labels", "engine_failed": "because the engine failed"}
 FINDINGS = {
     "better": "better",
     "worse": "worse",
     "unclear": "no clear difference",
     "unconfirmed": "not confirmed",
+}
+SECOND_TESTS = {
+    "shared": (
+        "p, shared queries",
+        "Where two runs cover different queries, a difference must also hold on those that they share.",
+    ),
+    "judge_alone": (
+        "p, judge alone",
+        "These labels mix people's and a judge's, so a difference must also hold on the judge's alone.",
+    ),
 }
 
 
@@ -50,8 +59,13 @@ def span(interval: list[float] | None) -> Cell:
     )
 
 
-def p_value(p: float) -> Cell:
-    return Cell("<0.001" if p < 0.001 else f"{p:.3f}", figure=True)
+def p_value(p: float | None) -> Cell:
+    return Cell("<0.001", figure=True) if p is not None and p < 0.001 else figure(p, ".3f")
+
+
+def _second_test(test: dict[str, Any] | None) -> Cell:
+    """A test on no queries has no p."""
+    return p_value(test["p_holm"] if test and test["queries"] else None)
 
 
 def level(report: Report) -> str:
@@ -110,13 +124,13 @@ def scores_table(report: Report) -> Table:
 def comparison_table(report: Report, metric: str) -> Table:
     comparisons = [comparison for comparison in report["comparisons"] if comparison["metric"] == metric]
     every_two, several = report["options"]["every_two"], len(comparisons) > 1
-    mixed = any(comparison["judge_alone"] for comparison in comparisons)
+    second_tests = {key: test for key, test in SECOND_TESTS.items() if any(c.get(key) for c in comparisons)}
     rows = [
         [
             Cell(f"{c['b']} against {c['a']}" if every_two else c["b"]),
             *_difference(c),
             p_value(c["p_holm"]),
-            *([p_value(c["judge_alone"]["p_holm"])] if mixed else []),
+            *(_second_test(c.get(key)) for key in second_tests),
             Cell(FINDINGS[c["outcome"]], tone=TONES[c["outcome"]]),
         ]
         for c in comparisons
@@ -127,13 +141,16 @@ def comparison_table(report: Report, metric: str) -> Table:
         if several
         else "."
     )
-    if mixed:
-        note += (
-            " These labels mix people's and a judge's, so a difference must also hold on the judge's alone."
-        )
+    note = " ".join([note, *(why for _, why in second_tests.values())])
     return Table(
         f"{metric}, every two systems" if every_two else f"{metric} against {report['baseline']}",
-        ["System", *_difference_header(report), "p", *(["p, judge alone"] if mixed else []), "Finding"],
+        [
+            "System",
+            *_difference_header(report),
+            "p",
+            *(title for title, _ in second_tests.values()),
+            "Finding",
+        ],
         rows,
         note,
         folded=metric != report["metric"]

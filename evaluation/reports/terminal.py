@@ -10,6 +10,7 @@ import click
 from core.assets import ASSETS
 from core.cli.output import json_option, print_table
 from core.errors import BadInput
+from evaluation.reports.basis import basis_sentences
 from evaluation.reports.documents import FILES, render_file
 from evaluation.reports.pairwise import sections
 from evaluation.reports.regressions import both_lists, regressions_table
@@ -76,6 +77,7 @@ def print_pairwise(report: dict[str, Any], details: bool) -> None:
 
 def _print(report: dict[str, Any], details: bool) -> None:
     click.echo(report["verdict"]["sentence"])
+    click.secho(" ".join(basis_sentences(report)), dim=True)
     print_tables(table for table in score_tables(report) if details or not table.folded)
     if details or len(report["systems"]) <= FEW_SYSTEMS:
         for system in detailed_systems(report):

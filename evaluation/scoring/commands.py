@@ -13,10 +13,10 @@ from evaluation.exports.formats import SOURCES
 from evaluation.pairwise.command_options import Pairwise, carry_out, pairwise_options
 from evaluation.reports.terminal import shows_report
 from evaluation.scoring.files import evaluate_files
-from evaluation.scoring.options import GAINS, MOST_RELEVANT_FROM, TESTS, Options
+from evaluation.scoring.options import GAINS, MISSING, MOST_RELEVANT_FROM, TESTS, Options
 from llm.command_options import budget_options
 from loading.formats.command_options import file_options
-from loading.formats.options import ReadOptions
+from loading.formats.options import DEFAULTS, ReadOptions
 
 
 def _limits(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
@@ -54,6 +54,12 @@ OPTIONS = (
         type=click.IntRange(0, MOST_RELEVANT_FROM),
         metavar="G",
         help="The lowest grade that is relevant.  [default: the rubric's, or 1 on files]",
+    ),
+    click.option(
+        "--missing",
+        type=click.Choice(MISSING),
+        help="A labelled query that a run lacks scores zero, or is skipped for every system.  "
+        + _default(Options.missing),
     ),
     click.option("--test", type=click.Choice(TESTS), help=_default(Options.test)),
     click.option(
@@ -149,6 +155,11 @@ def evaluate(
     if project is not None:
         if any(files.values()):
             raise click.UsageError("--project takes no --qrels, --judge-qrels, --queries or --documents.")
+        if options != DEFAULTS:
+            raise click.UsageError(
+                "--map-grade, --column, --rater-column and --sheet say how to read a file, and --project "
+                "reads none. Give them to `qrelgate load`, or export the qrels and use --qrels."
+            )
         from core.cli.database import open_database
 
         open_database()

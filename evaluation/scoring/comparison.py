@@ -1,4 +1,4 @@
-"""Is b better than a? The test, held to one yardstick, and whether holes could overturn it."""
+"""Is b better than a? The test, held to shared queries and one yardstick, and what holes could change."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.scoring.collection import Collection, Floats, Ints
+from evaluation.scoring.collection import Collection, Flags, Floats, Ints
 from evaluation.scoring.measures import score
 from evaluation.scoring.metrics import Metric
 from evaluation.scoring.options import MOST_RESAMPLES, Options
@@ -16,6 +16,8 @@ from evaluation.scoring.significance import TOLERANCE, holm, paired_test, querie
 Two = tuple[str, str]
 Scores = Mapping[str, Mapping[str, Floats]]
 OUTCOMES = {1: "better", 0: "unclear", -1: "worse"}
+# Past this many comparisons × queries, only those against the baseline are given query by query.
+MOST_DELTAS_IN_FULL = 50_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,10 @@ def holes_could_change(collection: Collection, family: Family, options: Options)
     return [bool(changed[n] and (has_holes[a] or has_holes[b])) for n, b in enumerate(systems)]
 
 
-def compare(collection: Collection, scores: Scores, metric: Metric, options: Options) -> list[dict[str, Any]]:
+def compare(
+    collection: Collection, scores: Scores, covered: Mapping[str, Flags], metric: Metric, options: Options
+) -> list[dict[str, Any]]:
+    """`covered` says which queries each system answered."""
     twos = systems_to_compare(list(scores), options)
     if not twos:
         return []
@@ -119,14 +124,18 @@ def compare(collection: Collection, scores: Scores, metric: Metric, options: Opt
                 "p_sign": sign_test(counts["wins"], counts["losses"]),
                 "significant": bool(family.direction[n]),
                 "outcome": OUTCOMES[family.direction[n]],
+                "unconfirmed_by": [],
                 "judge_alone": None,
+                "shared": None,
                 "queries_needed": [
                     {"gain": gain, "queries": queries_needed(deltas[n], gain, options.alpha)}
                     for gain in options.detect
                 ],
-                "per_query": dict(zip(collection.queries, deltas[n].tolist(), strict=True)),
             }
         )
+        if a == twos[0][0] or len(twos) * len(collection.queries) <= MOST_DELTAS_IN_FULL:
+            comparisons[n]["per_query"] = dict(zip(collection.queries, deltas[n].tolist(), strict=True))
+    _hold_to_shared_queries(comparisons, family, scores, covered, options)
     if collection.mixed:
         _hold_to_one_yardstick(comparisons, family, on_judge_alone(collection, twos, metric), options)
     if metric == options.primary:
@@ -144,7 +153,38 @@ def _hold_to_one_yardstick(
         comparison["judge_alone"] = {
             "queries": len(counted),
             "delta": float(counted.mean()) if len(counted) else None,
-            "p_holm": float(alone.corrected[n]),
+            "p_holm": float(alone.corrected[n]) if len(counted) else None,
         }
         if family.direction[n] and alone.direction[n] != family.direction[n]:
-            comparison.update(significant=False, outcome="unconfirmed")
+            _not_confirmed(comparison, "judge_alone")
+
+
+def _hold_to_shared_queries(
+    comparisons: list[dict[str, Any]],
+    family: Family,
+    scores: Scores,
+    covered: Mapping[str, Flags],
+    options: Options,
+) -> None:
+    """A system must not win just because the other was never run on some queries."""
+    uneven = [n for n, c in enumerate(comparisons) if (covered[c["a"]] != covered[c["b"]]).any()]
+    if not uneven:
+        return
+    metric, twos = comparisons[0]["metric"], [(comparisons[n]["a"], comparisons[n]["b"]) for n in uneven]
+    deltas = [(scores[b][metric] - scores[a][metric]) * (covered[a] & covered[b]) for a, b in twos]
+    tested = judge_family(deltas, options, np.delete(family.p, uneven).tolist())
+    for row, (n, (a, b)) in enumerate(zip(uneven, twos, strict=True)):
+        both = covered[a] & covered[b]
+        comparisons[n]["shared"] = {
+            "queries": int(both.sum()),
+            "mean": [float(scores[name][metric][both].mean()) for name in (a, b)] if both.any() else None,
+            "p_holm": float(tested.corrected[row]) if both.any() else None,
+            "lacking": [name for name in (a, b) if (covered[name] != (covered[a] | covered[b])).any()],
+        }
+        if family.direction[n] and tested.direction[row] != family.direction[n]:
+            _not_confirmed(comparisons[n], "shared")
+
+
+def _not_confirmed(comparison: dict[str, Any], by: str) -> None:
+    comparison.update(significant=False, outcome="unconfirmed")
+    comparison["unconfirmed_by"].append(by)

@@ -13,6 +13,7 @@ from core.errors import BadInput
 from core.wording import quoted
 from evaluation.reports.regressions import add_texts
 from evaluation.scoring.collection import KEY, Collection, mix, reach
+from evaluation.scoring.coverage import queries_to_skip, without_queries
 from evaluation.scoring.options import Options
 from evaluation.scoring.report import build_report
 from evaluation.scoring.verdict import Report
@@ -42,7 +43,8 @@ def evaluate_files(
     if options.relevant_from and not (labels["grade"] >= options.relevant_from).any():
         on_note(f"No grade reaches {options.relevant_from}, so no result counts as relevant.")
     systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note)
-    collection = Collection(labels, systems)
+    skipped = queries_to_skip(labels, systems, options.missing, {})
+    collection = Collection(without_queries(labels, skipped), systems)
     if collection.is_empty:
         raise BadInput(
             "No run has results for a labelled query. "
@@ -52,7 +54,10 @@ def evaluate_files(
         )
     known = read_queries(queries, options=reading) if queries else None
     bodies = read_documents(documents, options=reading) if documents else None
-    report = build_report(collection, options, _look_up(known, "query", "tags", set(collection.queries)))
+    report = build_report(
+        collection, options, _look_up(known, "query", "tags", set(collection.queries)), skipped
+    )
+    report["grade_map"] = dict(reading.grades)
     add_texts(
         report,
         queries=lambda keys: _look_up(known, "query", "text", keys),

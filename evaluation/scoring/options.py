@@ -9,6 +9,8 @@ from evaluation.scoring.metrics import CUTOFFS, DEEPEST, MEASURES, Metric, parse
 
 TESTS = {"randomization": "randomization test", "bootstrap": "bootstrap test", "t": "t-test"}
 GAINS = ("linear", "exponential")
+# What becomes of a labelled query that a run lacks: it scores 0, or no system is scored on it.
+MISSING = ("zero", "skip")
 HEADLINE = ("nDCG@10", "P@10", "R@10", "RR", "AP")
 FEWEST_RESAMPLES, MOST_RESAMPLES = 1000, 1_000_000
 MOST_RELEVANT_FROM = 1_000_000
@@ -28,6 +30,7 @@ class Options:
     gain: str = "linear"
     # None is the rubric's, or 1 on files.
     relevant_from: int | None = None
+    missing: str = "zero"
     test: str = "randomization"
     resamples: int = 10_000
     alpha: float = 0.05

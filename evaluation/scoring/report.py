@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from core.errors import BadInput
+from evaluation.scoring.checks import run_checks
 from evaluation.scoring.collection import Collection, Floats
 from evaluation.scoring.comparison import Scores, Two, compare, interval, systems_to_compare, tally
+from evaluation.scoring.coverage import FoundNothing, covered_queries
 from evaluation.scoring.measures import score
 from evaluation.scoring.metrics import FIRST_PAGE
 from evaluation.scoring.options import Options
@@ -30,10 +31,13 @@ def build_report(
     collection: Collection,
     options: Options,
     tags: Mapping[str, Sequence[str]] | None = None,
-    failed: Sequence[str] = (),
+    left_out: Mapping[str, Sequence[str]] | None = None,
+    found_nothing: FoundNothing | None = None,
 ) -> Report:
-    """`failed` names the queries that were left out because an engine gave no answer to them."""
-    skipped = {"no_labels": sorted(set(collection.skipped) - set(failed)), "engine_failed": list(failed)}
+    """`left_out` names, by reason, the queries whose labels were kept out of the collection."""
+    left_out = {"engine_failed": [], **(left_out or {})}
+    skipped = {"no_labels": sorted(set(collection.skipped).difference(*left_out.values())), **left_out}
+    covered = covered_queries(collection, found_nothing or {})
     names, primary = list(collection.systems), options.primary
     scores = {
         name: {metric.name: score(results, collection.grades, metric) for metric in options.scored}
@@ -41,7 +45,9 @@ def build_report(
     }
     systems = {name: _system(collection, name, scores[name], options) for name in names}
     comparisons = [
-        found for metric in options.compared for found in compare(collection, scores, metric, options)
+        found
+        for metric in options.compared
+        for found in compare(collection, scores, covered, metric, options)
     ]
     report: Report = {
         "baseline": names[0],
@@ -54,7 +60,7 @@ def build_report(
         "systems": systems,
         "comparisons": comparisons,
         "slices": slices(collection, scores, systems_to_compare(names, options), tags or {}, options),
-        "checks": run_checks(systems, comparisons, options),
+        "checks": run_checks(collection, systems, comparisons, options),
         # The words of the queries and documents that the report shows, where they are known.
         "texts": {"queries": {}, "documents": {}},
     }
@@ -151,60 +157,3 @@ def slices(
             }
         )
     return found
-
-
-def run_checks(
-    systems: dict[str, Any], comparisons: list[dict[str, Any]], options: Options
-) -> list[dict[str, Any]]:
-    baseline, *others = systems
-    max_drop = options.max_drop or ({options.primary.name: 0.0} if options.significant_only else {})
-    if max_drop and not others:
-        raise BadInput("A drop is measured against a baseline: give two runs or more, the baseline first.")
-    unlabelled = {name for name, system in systems.items() if system["hole_rate"] == 1}
-    checks = []
-    for name, limit in options.minimum.items():
-        for metric in options.parse([name]):
-            for system in others or [baseline]:
-                value = systems[system]["mean"][metric.name]
-                passed = value >= limit - TOLERANCE
-                finding = f"is {value:.4f}, {'not ' if passed else ''}below the minimum of {limit:g}"
-                checks.append(_check("min", system, metric.name, limit, value, passed, finding))
-    for name, limit in max_drop.items():
-        metrics = [metric.name for metric in options.parse([name])]
-        if limit > 1 and not metrics[0].startswith("DCG"):
-            raise BadInput(
-                f"{metrics[0]} is at most 1, so it can never drop by {limit:g}. Write one like 0.02."
-            )
-        checks += [
-            _drop(comparison, limit, options.significant_only, unlabelled)
-            for comparison in comparisons
-            if comparison["a"] == baseline and comparison["metric"] in metrics
-        ]
-    return checks
-
-
-def _drop(
-    comparison: dict[str, Any], limit: float, significant_only: bool, unlabelled: set[str]
-) -> dict[str, Any]:
-    drop = -comparison["delta"]
-    if {comparison["a"], comparison["b"]} <= unlabelled:
-        finding = "can't be checked: neither its top results nor the baseline's have any label"
-        return _check("max-drop", comparison["b"], comparison["metric"], limit, drop, False, finding)
-    too_far = drop > limit + TOLERANCE
-    excused = too_far and significant_only and not comparison["significant"]
-    finding = "did not drop"
-    if drop > TOLERANCE:
-        allowance = f", {'more than' if too_far else 'within'} the {limit:g} allowed" if limit else ""
-        finding = f"dropped by {drop:.4f}{allowance}"
-    if excused:
-        finding += ", but not significantly"
-    return _check(
-        "max-drop", comparison["b"], comparison["metric"], limit, drop, excused or not too_far, finding
-    )
-
-
-def _check(
-    kind: str, system: str, metric: str, limit: float, value: float, passed: bool, finding: str
-) -> dict[str, Any]:
-    subject = {"kind": kind, "system": system, "metric": metric, "limit": limit}
-    return {**subject, "value": value, "passed": passed, "sentence": f"{metric} of {system} {finding}."}

@@ -37,7 +37,8 @@ def _against(draws: Floats, observed: Floats, alpha: float) -> tuple[Floats, Flo
     hits = (draws >= observed[:, None] - TOLERANCE).sum(axis=1)
     edge = min(ceil((1 - alpha) * (resamples + 1)), resamples) - 1
     draws.partition(edge, axis=1)
-    return (hits + 1) / (resamples + 1), draws[:, edge]
+    # A view of the column would keep every draw in memory.
+    return (hits + 1) / (resamples + 1), draws[:, edge].copy()
 
 
 def randomization(deltas: Floats, resamples: int, alpha: float) -> Tested:

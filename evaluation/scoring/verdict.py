@@ -1,11 +1,18 @@
 """An evaluation's answer in plain words, and what a reader must know before acting on it."""
 
+from collections import defaultdict
 from typing import Any
 
 from core.wording import counted, listed
 
 Report = dict[str, Any]
 TONES = {"better": "good", "worse": "bad", "unclear": "", "unconfirmed": "warn"}
+SKIPPED = {
+    "no_labels": "for having no labels",
+    "engine_failed": "because the engine failed",
+    "not_asked": "for being added after a run was fetched",
+    "missing": "for being missing from a run",
+}
 
 
 def against_baseline(report: Report) -> list[dict[str, Any]]:
@@ -16,52 +23,130 @@ def against_baseline(report: Report) -> list[dict[str, Any]]:
     return sorted(chosen, key=lambda comparison: -comparison["delta"])
 
 
+def leading_comparison(report: Report) -> dict[str, Any] | None:
+    """The best system that is or looks better, else the worst that is worse, else the best of the rest."""
+    comparisons = against_baseline(report)
+    ahead = [c for c in comparisons if c["outcome"] != "unclear" and c["delta"] > 0 and not _uneven(c)]
+    worse = [c for c in comparisons if c["outcome"] == "worse"]
+    return next(iter(ahead or worse[::-1] or comparisons), None)
+
+
+def direction(comparison: dict[str, Any]) -> str:
+    """Which way the sentence points, confirmed or not: better, worse or unclear."""
+    return (
+        "unclear" if comparison["outcome"] == "unclear" else "better" if comparison["delta"] > 0 else "worse"
+    )
+
+
+def _uneven(comparison: dict[str, Any]) -> bool:
+    """Whether the difference comes from queries that only one of the two runs covers."""
+    return "shared" in comparison["unconfirmed_by"]
+
+
+def _queries(number: int) -> str:
+    return counted(number, "query", "queries")
+
+
+def _change(metric: str, before: float, after: float) -> str:
+    share = f" ({after / before - 1:+z.1%})" if before else ""
+    return f"{metric} goes from {before:.3f} to {after:.3f}{share}"
+
+
 def comparison_sentence(report: Report, comparison: dict[str, Any]) -> str:
-    a, b, metric, delta = (comparison[key] for key in ("a", "b", "metric", "delta"))
+    a, b, metric, way = comparison["a"], comparison["b"], comparison["metric"], direction(comparison)
     if not comparison["wins"] and not comparison["losses"]:
         return f"{b} and {a} score the same on every query."
-    before, after = (report["systems"][name]["mean"][metric] for name in (a, b))
-    change = f" ({delta / before:+.1%})" if before else ""
-    queries = counted(report["queries"]["scored"], "query", "queries")
     figures = (
-        f"wins on {comparison['wins']:,} of {queries} and loses "
-        f"on {comparison['losses']:,}, and {metric} goes from {before:.3f} to {after:.3f}{change}."
+        f"wins on {comparison['wins']:,} of {_queries(report['queries']['scored'])} and loses on "
+        f"{comparison['losses']:,}, and "
+        f"{_change(metric, *(report['systems'][name]['mean'][metric] for name in (a, b)))}."
     )
-    return {
-        "better": f"{b} is better than {a}. It {figures} That is more than chance would explain.",
-        "worse": f"{b} is worse than {a}. It {figures} That is more than chance would explain.",
-        "unclear": f"There is no clear difference between {b} and {a}. {b} {figures} "
-        "Chance could explain that.",
-        "unconfirmed": f"{b} looks {'better' if delta > 0 else 'worse'} than {a}, but that isn't confirmed. "
-        f"It {figures} The judge's labels alone don't show it, so it may come from raters who "
-        "grade differently.",
-    }[comparison["outcome"]]
+    if way == "unclear":
+        text = f"There is no clear difference between {b} and {a}. {b} {figures} Chance could explain that."
+    elif _uneven(comparison):
+        text = f"{b} can't be called {way} than {a}, because they cover different queries. It {figures}"
+    elif comparison["outcome"] == "unconfirmed":
+        text = (
+            f"Against {a}, {b} looks {way}, not yet confirmed. It {figures} {_to_confirm(report, comparison)}"
+        )
+    else:
+        text = f"{b} is {way} than {a}. It {figures} That is more than chance would explain."
+    return f"{text} {_on_shared_queries(comparison)}" if comparison["shared"] else text
+
+
+def judge_has_gaps(report: Report, comparison: dict[str, Any]) -> bool:
+    """Whether the test on the judge's labels alone had to leave out a good part of the queries."""
+    alone = comparison["judge_alone"]
+    return bool(alone and alone["queries"] < 0.9 * report["queries"]["scored"])
+
+
+def _to_confirm(report: Report, comparison: dict[str, Any]) -> str:
+    if judge_has_gaps(report, comparison):
+        return (
+            "People and a judge may grade differently, and the judge hasn't graded all of these results. "
+            "To confirm it, have the judge label them too, and evaluate again."
+        )
+    return (
+        "The judge's labels alone don't show it, so it may come from raters who grade differently. "
+        "To confirm it, have people label both systems' results, as a spot check does."
+    )
+
+
+def _on_shared_queries(comparison: dict[str, Any]) -> str:
+    shared = comparison["shared"]
+    names = [f"the baseline, {name}," if name == comparison["a"] else name for name in shared["lacking"]]
+    again = f"Run {' and '.join(names)} again on all the queries."
+    if not shared["queries"]:
+        return f"They have no query in common. {again}"
+    change = _change(comparison["metric"], *shared["mean"])
+    return f"On the {_queries(shared['queries'])} that both cover, {change}. {again}"
 
 
 def verdict(report: Report) -> dict[str, Any]:
-    """It leads with one `system`: the best of those that are better, else the worst that is worse."""
+    """The sentence leads with one `system`."""
     comparisons, baseline, metric = against_baseline(report), report["baseline"], report["metric"]
-    caveats = _caveats(report, comparisons)
-    if not comparisons:
+    if lead := leading_comparison(report):
+        rest = [comparison for comparison in comparisons if comparison is not lead]
+        sentences = [comparison_sentence(report, lead), *_coverage(report), *_others(rest, baseline)]
+        system, tone = lead["b"], TONES[lead["outcome"]]
+    else:
         mean, queries = report["systems"][baseline]["mean"][metric], report["queries"]["scored"]
-        sentence = f"{baseline} scores {mean:.3f} on {metric} over {counted(queries, 'query', 'queries')}."
-        return {"sentence": sentence, "system": baseline, "tone": "", "caveats": caveats}
-    better, worse = ([c for c in comparisons if c["outcome"] == outcome] for outcome in ("better", "worse"))
-    lead = (better or worse[::-1] or comparisons)[0]
-    rest = [comparison for comparison in comparisons if comparison is not lead]
-    sentence = " ".join([comparison_sentence(report, lead), *_others(rest, baseline)])
-    return {"sentence": sentence, "system": lead["b"], "tone": TONES[lead["outcome"]], "caveats": caveats}
+        sentences = [
+            f"{baseline} scores {mean:.3f} on {metric} over {_queries(queries)}.",
+            *_coverage(report),
+        ]
+        system, tone = baseline, ""
+    if failed := sum(not check["passed"] for check in report["checks"]):
+        sentences.append(f"{counted(failed, 'check')} failed.")
+        tone = "bad"
+    caveats = _caveats(report, comparisons)
+    return {"sentence": " ".join(sentences), "system": system, "tone": tone, "caveats": caveats}
+
+
+def _coverage(report: Report) -> list[str]:
+    scored, skipped = report["queries"]["scored"], report["queries"]["skipped"]
+    reasons = [
+        f"{len(queries):,} skipped {SKIPPED[reason]}" for reason, queries in skipped.items() if queries
+    ]
+    total = scored + sum(map(len, skipped.values()))
+    return [f"This rests on {scored:,} of {_queries(total)}, with {listed(reasons, 4)}."] if reasons else []
 
 
 def _others(comparisons: list[dict[str, Any]], baseline: str) -> list[str]:
-    groups = {
-        f"better than {baseline}": ["better"],
-        f"worse than {baseline}": ["worse"],
-        f"not clearly different from {baseline}": ["unclear", "unconfirmed"],
-    }
-    named = {words: [c["b"] for c in comparisons if c["outcome"] in kinds] for words, kinds in groups.items()}
+    groups = defaultdict(list)
+    for comparison in comparisons:
+        way = direction(comparison)
+        if way == "unclear":
+            words = ("is", "are", f"not clearly different from {baseline}")
+        elif _uneven(comparison):
+            words = ("covers", "cover", f"different queries from {baseline}, so no winner is declared")
+        elif comparison["outcome"] == "unconfirmed":
+            words = ("looks", "look", f"{way} than {baseline}, not yet confirmed")
+        else:
+            words = ("is", "are", f"{way} than {baseline}")
+        groups[words].append(comparison["b"])
     return [
-        f"{listed(names)} {'are' if names[1:] else 'is'} {words}." for words, names in named.items() if names
+        f"{listed(names)} {many if names[1:] else one} {rest}." for (one, many, rest), names in groups.items()
     ]
 
 
@@ -83,13 +168,12 @@ def _caveats(report: Report, comparisons: list[dict[str, Any]]) -> list[dict[str
         caveats.append(
             ("judge", "This result rests mostly on the judge's labels, and a judge can favour a system.")
         )
-    covered = min((c["judge_alone"]["queries"] for c in comparisons if c["judge_alone"]), default=scored)
-    if covered < 0.9 * scored:
+    if gaps := [c["judge_alone"]["queries"] for c in comparisons if judge_has_gaps(report, c)]:
         caveats.append(
             (
                 "yardstick",
                 "A difference must also hold on the judge's labels alone, and those cover only "
-                f"{covered:,} of {scored:,} queries. Have the judge label every result, "
+                f"{min(gaps):,} of {scored:,} queries. Have the judge label every result, "
                 "or evaluate on people's labels only.",
             )
         )

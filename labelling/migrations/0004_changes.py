@@ -6,99 +6,182 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labelling', '0003_whose_labels_count'),
+        ("labelling", "0003_whose_labels_count"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Change',
+            name="Change",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField(null=True)),
-                ('kind', models.CharField(choices=[('queries', 'Load of queries'), ('documents', 'Load of documents'), ('runs', 'Load of runs'), ('labels', 'Load of labels'), ('fetch', 'Fetch'), ('pool', 'Pooling'), ('query_set', 'Query set'), ('removal', 'Removal'), ('rubric', 'Rubric edit')], max_length=10)),
-                ('summary', models.TextField(blank=True)),
-                ('labels_lost', models.PositiveIntegerField(default=0)),
-                ('details', models.JSONField(default=dict)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('undone_at', models.DateTimeField(null=True)),
-                ('last_query', models.BigIntegerField(default=0)),
-                ('last_document', models.BigIntegerField(default=0)),
-                ('queue_is_behind', models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField(null=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("queries", "Load of queries"),
+                            ("documents", "Load of documents"),
+                            ("runs", "Load of runs"),
+                            ("labels", "Load of labels"),
+                            ("fetch", "Fetch"),
+                            ("pool", "Pooling"),
+                            ("query_set", "Query set"),
+                            ("removal", "Removal"),
+                            ("rubric", "Rubric edit"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("summary", models.TextField(blank=True)),
+                ("labels_lost", models.PositiveIntegerField(default=0)),
+                ("details", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("undone_at", models.DateTimeField(null=True)),
+                ("last_query", models.BigIntegerField(default=0)),
+                ("last_document", models.BigIntegerField(default=0)),
+                ("queue_is_behind", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
-            name='ChangePart',
+            name="ChangePart",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=30)),
-                ('content', models.BinaryField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=30)),
+                ("content", models.BinaryField()),
             ],
         ),
         migrations.AlterModelOptions(
-            name='run',
-            options={'ordering': [models.OrderBy(django.db.models.functions.comparison.Coalesce('first_id', 'id', output_field=models.BigIntegerField()))]},
+            name="run",
+            options={
+                "ordering": [
+                    models.OrderBy(
+                        django.db.models.functions.comparison.Coalesce(
+                            "first_id", "id", output_field=models.BigIntegerField()
+                        )
+                    )
+                ]
+            },
         ),
         migrations.RemoveConstraint(
-            model_name='run',
-            name='one_run_a_name',
+            model_name="run",
+            name="one_run_a_name",
         ),
         migrations.AddField(
-            model_name='project',
-            name='pool_shrunk_in',
+            model_name="project",
+            name="pool_shrunk_in",
             field=models.PositiveIntegerField(db_default=0, default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='first_id',
+            model_name="run",
+            name="first_id",
             field=models.BigIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='state',
-            field=models.CharField(choices=[('staged', 'Staged'), ('current', 'Current'), ('replaced', 'Replaced'), ('removed', 'Removed')], db_default='current', default='current', max_length=8),
+            model_name="run",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("staged", "Staged"),
+                    ("current", "Current"),
+                    ("replaced", "Replaced"),
+                    ("removed", "Removed"),
+                ],
+                db_default="current",
+                default="current",
+                max_length=8,
+            ),
         ),
         migrations.AlterField(
-            model_name='label',
-            name='ending',
-            field=models.CharField(blank=True, choices=[('changed', 'Changed'), ('undone', 'Undone'), ('staged', 'Staged'), ('removed', 'Removed'), ('stale', "The document's text changed")], db_default='', max_length=7),
+            model_name="label",
+            name="ending",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("changed", "Changed"),
+                    ("undone", "Undone"),
+                    ("staged", "Staged"),
+                    ("removed", "Removed"),
+                    ("stale", "The document's text changed"),
+                ],
+                db_default="",
+                max_length=7,
+            ),
         ),
         migrations.AlterField(
-            model_name='ruling',
-            name='ending',
-            field=models.CharField(blank=True, choices=[('changed', 'Changed'), ('undone', 'Undone'), ('staged', 'Staged'), ('removed', 'Removed'), ('stale', "The document's text changed")], db_default='', max_length=7),
+            model_name="ruling",
+            name="ending",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("changed", "Changed"),
+                    ("undone", "Undone"),
+                    ("staged", "Staged"),
+                    ("removed", "Removed"),
+                    ("stale", "The document's text changed"),
+                ],
+                db_default="",
+                max_length=7,
+            ),
         ),
         migrations.AddConstraint(
-            model_name='run',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'current')), fields=('project', 'name'), name='one_run_a_name'),
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "current")), fields=("project", "name"), name="one_run_a_name"
+            ),
         ),
         migrations.AddField(
-            model_name='change',
-            name='by',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='labelling.member'),
+            model_name="change",
+            name="by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="labelling.member",
+            ),
         ),
         migrations.AddField(
-            model_name='change',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='labelling.project'),
+            model_name="change",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="labelling.project"
+            ),
         ),
         migrations.AddField(
-            model_name='change',
-            name='undone_by',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='labelling.member'),
+            model_name="change",
+            name="undone_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="labelling.member",
+            ),
         ),
         migrations.AddField(
-            model_name='changepart',
-            name='change',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='labelling.change'),
+            model_name="changepart",
+            name="change",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="labelling.change"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='change',
-            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_change_a_number'),
+            model_name="change",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_change_a_number"),
         ),
         migrations.AddConstraint(
-            model_name='change',
-            constraint=models.UniqueConstraint(condition=models.Q(('number', None)), fields=('project',), name='one_staged_change'),
+            model_name="change",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("number", None)), fields=("project",), name="one_staged_change"
+            ),
         ),
     ]

@@ -115,6 +115,9 @@ def fetch_run(work: Work) -> dict[str, Any]:
     _require_whole(fetched, len(queries), work.arguments["allow_failures"])
     work.report(step="Storing the run")
     name = work.arguments["run"] or free_name(source["engine"], project.runs.values_list("name", flat=True))
+    # With this, an evaluation can tell a query that the engine had no results for from one added later.
+    found_nothing = sorted(query for query, ranking in fetched.rankings.items() if not ranking)
+    source = {**source, "found_nothing": found_nothing}
     return _store(project, name, fetched, {**source, "fetched_at": started, "failed": fetched.failed})
 
 

@@ -60,6 +60,12 @@ def to_grades(
     return labels["value"].replace_strict(grades, return_dtype=pl.Int64)
 
 
+def unused_mappings(labels: pl.DataFrame, mapping: Mapping[str, int | None]) -> list[str]:
+    """Returns the values that were given a grade and that no row has, such as one with a typing slip."""
+    found = {_meaning(value) for value in labels["value"].unique()} if mapping else set()
+    return [value for value in mapping if _meaning(value.strip()) not in found]
+
+
 def _no_grade(
     labels: pl.DataFrame, value: str, values: list[str], scale: range | None, file: str
 ) -> AmbiguousFile:

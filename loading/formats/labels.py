@@ -12,7 +12,7 @@ from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import both_lines, check_ids, first_repeat, row_error
 from loading.formats.columns import LINE, Columns
-from loading.formats.grades import label_cells, says_cant_tell, to_grades
+from loading.formats.grades import label_cells, says_cant_tell, to_grades, unused_mappings
 from loading.formats.options import DEFAULTS, ReadOptions
 from loading.formats.pair_table import PairTable
 from loading.formats.tables import read_table, refuse_other_trec_kind
@@ -47,6 +47,8 @@ class LabelFile:
     # The text that the file carries beside its labels.
     queries: pl.DataFrame
     documents: pl.DataFrame
+    # Values that the user mapped to a grade, and that the file doesn't have.
+    unused_mappings: list[str]
 
     @property
     def notes(self) -> list[str]:
@@ -56,6 +58,9 @@ class LabelFile:
             f"The book has {self.grades:,} grades for {self.pairs:,} pairs, "
             f"and all {self.copied:,} pairs with several grades agree exactly. "
             "These look copied, so each counts as one label.": self.copied,
+        }
+        notes |= {
+            f"No grade is {quoted(value)}, so its mapping was not used.": 1 for value in self.unused_mappings
         }
         return [note for note, count in notes.items() if count]
 
@@ -97,6 +102,7 @@ def read_labels(
         usually_model_made=not source.is_workbook and bool(MODEL_MADE.search(source.head)),
         queries=pairs.queries(),
         documents=pairs.documents(),
+        unused_mappings=unused_mappings(cells, options.grades),
     )
 
 
