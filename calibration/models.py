@@ -1,6 +1,7 @@
 """Registers each feature's models with Django. Import a model from its feature."""
 
 import calibration.drift.models
+import calibration.endpoints.models
 import calibration.gate.models
 import calibration.judges.models
 import calibration.lab.models

@@ -12,6 +12,16 @@ class Form(forms.Form):
         super().__init__(*arguments, **{"label_suffix": "", **options})
 
 
+class SecretField(forms.CharField):
+    """An optional key or password, which is never sent back to the page."""
+
+    def __init__(self, **options: Any) -> None:
+        # Browsers would otherwise fill in the login's own password.
+        super().__init__(
+            required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}), **options
+        )
+
+
 @contextmanager
 def failures_on(form: forms.BaseForm) -> Iterator[None]:
     """Shows an action's failure on the form, so that what was typed is kept."""

@@ -42,7 +42,7 @@ class Chat:
         self.format = request_format or RequestFormat.first_try(model.parameters)
         model.require_price(self.budget)
         self._price = model.price or free
-        self._connection = Connection(model.base_url, model.api_key_env, model.timeout)
+        self._connection = Connection(model)
         self._ended: Stopped | None = None
 
     async def __aenter__(self) -> Self:

@@ -53,6 +53,14 @@ def find_price(
     return price
 
 
+@dataclass(frozen=True, repr=False)
+class Secrets:
+    """An endpoint's stored key and extra headers."""
+
+    key: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Model:
     """A model at an endpoint, and how to call it."""
@@ -65,6 +73,10 @@ class Model:
     retries: int = 8
     input_price: float | None = None
     output_price: float | None = None
+    # The operator's `extra_body`, and the digests of their `extra_headers`.
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    # It is called only to connect, so that a price or an estimate needs no key.
+    secrets: Callable[[], Secrets] = Secrets
 
     @classmethod
     def of(cls, name: str, options: Mapping[str, Any]) -> "Model":

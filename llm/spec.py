@@ -84,8 +84,8 @@ class Options(BaseModel):
             wrong = {problem["loc"][0] for problem in error.errors() if problem["loc"]}
             name = next((name for name in given if name in wrong), "")
             if field := cls.model_fields.get(name):
-                raise BadInput(f"{name} must be {field.description}.") from None
-            known = ", ".join(cls.model_fields)
+                raise BadInput(f"{field.title or name} must be {field.description}.") from None
+            known = ", ".join(name for name in cls.model_fields if name not in AddressOptions.model_fields)
             raise BadInput(f"There is no option {name[:30]}. The options are {known}.") from None
         if ("input_price" in given) != ("output_price" in given):
             raise BadInput("Give both input_price and output_price, in US dollars for a million tokens.")
@@ -98,20 +98,25 @@ class AddressOptions(Options):
     base_url: str | None = Field(
         None,
         pattern=r"^[!-~]{1,500}$",
-        description="an http or https address with no password or query, such as http://localhost:8080/v1",
+        title="The address",
+        description="an http or https address such as http://localhost:8080/v1, with no password, "
+        "and no query but ?api-version=",
     )
     api_key_env: str | None = Field(
         None,
         pattern=r"^[A-Z_][A-Z0-9_]{0,99}$",
+        title="The key's variable",
         description="the name of a variable, in capitals, and not the key",
     )
 
     @field_validator("base_url")
     @classmethod
     def _plain_address(cls, text: str) -> str:
-        if not is_web_address(text) or re.search(r"[@?#]", text):
+        found = re.fullmatch(r"([^@?#]+)(\?api-version=[\w.-]+)?", text)
+        if not found or not is_web_address(text):
             raise ValueError
-        return text.rstrip("/")
+        # Providers' consoles show the address of the whole call.
+        return found[1].rstrip("/").removesuffix("/chat/completions") + (found[2] or "")
 
 
 class EndpointOptions(AddressOptions):

@@ -30,7 +30,7 @@ OPEN_TO = {
     Rank.ANNOTATOR: """project label my-labels my-label
         api-next api-skips api-labels api-undo api-outbox api-own-progress api-rubric
         compare-lists api-compare-lists api-compare-undo""",
-    Rank.OPERATOR: """demo endpoints engine-new engine-edit engine-remove
+    Rank.OPERATOR: """demo endpoints endpoint-edit engine-new engine-edit engine-remove
         api-endpoints api-endpoint api-engine""",
 }
 NEEDS = {name: rank for rank, names in OPEN_TO.items() for name in names.split()}

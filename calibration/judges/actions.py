@@ -1,4 +1,4 @@
-"""Saves judges and endpoints. Only the operator's interfaces may save or remove an endpoint."""
+"""Saves judges and their versions."""
 
 import re
 from collections.abc import Sequence
@@ -6,20 +6,19 @@ from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 import polars as pl
 from django.db import transaction
-from django.utils.text import slugify
 
+from calibration.endpoints.actions import endpoint_at
+from calibration.endpoints.selectors import chosen_endpoint
 from calibration.judges.backends import JudgeSpec, RecordedBackend, parse_judge_spec
-from calibration.judges.models import Endpoint, Judge, RecordedGrade
+from calibration.judges.models import Judge, RecordedGrade
 from calibration.judges.prompt import DEFAULT_PROMPT
-from calibration.judges.selectors import get_endpoint, get_judge, question_for, versions_of
+from calibration.judges.selectors import get_judge, question_for, versions_of
 from core.errors import BadInput, Refused
 from core.fields import max_length_of
 from core.storable import storable
-from core.wording import free_name
 from labelling.corpus.bulk import insert_rows
 from labelling.gold.selectors import practice_pairs
 from labelling.pool.models import Pair
@@ -30,34 +29,6 @@ from loading.formats.labels import read_labels
 MOST_PROMPT_CHARS = 100_000
 MOST_EXAMPLES = 50
 PLACEHOLDER = re.compile(r"\{\s*(query|document|passage|rubric)\s*\}")
-
-
-@transaction.atomic
-def save_endpoint(*, name: str, base_url: str, api_key_env: str = "") -> Endpoint:
-    """Adds it, or changes the variable of its key. Its address stays while judges use it."""
-    given = {"endpoint": name, "base_url": base_url, **({"api_key_env": api_key_env} if api_key_env else {})}
-    base_url, api_key_env = address_of(EndpointOptions.check(given))
-    if Endpoint.objects.filter(name=name, judges__isnull=False).exclude(base_url=base_url).exists():
-        raise Refused(f"Judges use {name} at its present address. Add the new address under another name.")
-    address = {"base_url": base_url, "api_key_env": api_key_env}
-    return Endpoint.objects.update_or_create(name=name, defaults=address)[0]
-
-
-def endpoint_at(*, base_url: str, api_key_env: str) -> Endpoint:
-    """The endpoint with this address and key, added under its host's name if it is new."""
-    if known := Endpoint.objects.filter(base_url=base_url, api_key_env=api_key_env).first():
-        return known
-    host = slugify(urlsplit(base_url).netloc.replace(".", "-").replace(":", "-"))[:90] or "endpoint"
-    name = free_name(host, Endpoint.objects.values_list("name", flat=True))
-    return Endpoint.objects.get_or_create(name=name, base_url=base_url, api_key_env=api_key_env)[0]
-
-
-@transaction.atomic
-def remove_endpoint(*, name: str) -> None:
-    endpoint = get_endpoint(name)
-    if endpoint.judges.exists():
-        raise Refused(f"Judges use {name}, and their record needs it.")
-    endpoint.delete()
 
 
 class Example(NamedTuple):
@@ -146,15 +117,14 @@ def _apply(spec: JudgeSpec, judge: Judge, operator: bool) -> None:
     if not spec.backend.has_endpoint:
         return
     judge.options = {k: v for k, v in spec.options.items() if k not in EndpointOptions.model_fields}
-    if "endpoint" in spec.options and not names_address(spec.options):
-        judge.endpoint = get_endpoint(spec.options["endpoint"])
-    elif operator and "endpoint" not in spec.options:
+    if operator and "endpoint" not in spec.options:
         base_url, api_key_env = address_of(spec.options)
         judge.endpoint = endpoint_at(base_url=base_url, api_key_env=api_key_env)
     else:
-        raise BadInput(
-            "Name one of the operator's endpoints, and no other address: openai=MODEL,endpoint=NAME."
-        )
+        judge.endpoint = chosen_endpoint(spec.options, project=judge.project, operator=operator)
+    if operator:
+        # By giving a project's judge an endpoint, the operator names the project.
+        judge.endpoint.projects.add(judge.project)
 
 
 def checked_prompt(prompt: str) -> str:
@@ -186,7 +156,7 @@ def _grading(judge: Judge) -> list[Any]:
     return [
         judge.kind,
         judge.model,
-        judge.endpoint and judge.endpoint.base_url,
+        judge.endpoint and judge.endpoint.identity,
         judge.backend.grading_options,
         judge.prompt,
         judge.examples,

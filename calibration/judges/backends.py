@@ -37,6 +37,7 @@ class JudgeVersion(Protocol):
     model: Any
     options: Any
     endpoint: Any
+    project_id: Any
 
 
 class ModelChanged(Stopped):
@@ -144,8 +145,8 @@ class ModelBackend(JudgeBackend):
 
     @property
     def chat_model(self) -> Model:
-        address = {"base_url": self.judge.endpoint.base_url, "api_key_env": self.judge.endpoint.api_key_env}
-        return Model.of(self.judge.model, {**self.judge.options, **address})
+        model: Model = self.judge.endpoint.model(self.judge.model, self.judge.options)
+        return model
 
     @property
     def grading_options(self) -> dict[str, Any]:
@@ -158,17 +159,20 @@ class ModelBackend(JudgeBackend):
 
     def fingerprint_parts(self) -> dict[str, Any]:
         sent = {k: v for k, v in self.judge.options.items() if k in SentOptions.model_fields}
-        return {"source": "", "endpoint": self.judge.endpoint.base_url, "parameters": sent}
+        endpoint = self.judge.endpoint
+        return {"source": "", "endpoint": endpoint.base_url, "parameters": sent | endpoint.extras}
 
     def probed_parts(self, parts: Parts, budget: Budget | None) -> dict[str, Any]:
+        self.judge.endpoint.require_open_to(self.judge.project_id)
         reported, request_format = probe_model(self.chat_model, GradingPrompt(parts), PROBE, budget)
         # Stored fingerprints have the request format under the name "dialect".
         return {"reported_model": reported, "dialect": asdict(request_format)}
 
     def grader(self, parts: Parts, budget: Budget, concurrency: int) -> Asker[Question, Graded]:
-        if parts["endpoint"] != self.judge.endpoint.base_url:
+        self.judge.endpoint.require_open_to(self.judge.project_id)
+        if any(parts[name] != today for name, today in self.fingerprint_parts().items()):
             raise Refused(
-                f"The endpoint {self.judge.endpoint} has moved, so {self.judge.name} needs a new calibration."
+                f"The endpoint {self.judge.endpoint} has changed. Calibrate {self.judge.name} again."
             )
         probed = RequestFormat(**parts["dialect"])
         asker = model_asker(self.chat_model, GradingPrompt(parts), budget, concurrency, request_format=probed)

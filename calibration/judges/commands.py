@@ -6,8 +6,7 @@ import click
 
 from calibration.gate.selectors import listed_judges
 from calibration.gate.status import valid_freeze
-from calibration.judges.actions import create_judge, remove_endpoint, save_endpoint
-from calibration.judges.models import Endpoint
+from calibration.judges.actions import create_judge
 from calibration.judges.selectors import versions_of
 from core.cli.output import print_table
 from core.cli.paths import EXISTING_INPUT
@@ -52,28 +51,3 @@ def judges(project: str) -> None:
     found = get_project(project)
     rows = [(row.judge.name, row.judge.version, row.status, row.judge.spec) for row in listed_judges(found)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)
-
-
-@click.command()
-@click.argument("name")
-@click.argument("base_url", required=False)
-@click.option("--api-key-env", default="", metavar="VAR", help="The variable that holds its key.")
-@click.option("--remove", is_flag=True, help="Remove it instead.")
-def endpoint(name: str, base_url: str | None, api_key_env: str, remove: bool) -> None:
-    """Add an OpenAI-compatible endpoint that leads may choose."""
-    if remove == bool(base_url):
-        raise click.UsageError("Give either BASE_URL or --remove.")
-    if base_url:
-        save_endpoint(name=name, base_url=base_url, api_key_env=api_key_env)
-    else:
-        remove_endpoint(name=name)
-    click.echo(f"{'Removed' if remove else 'Saved'} the endpoint {name}.")
-
-
-@click.command()
-def endpoints() -> None:
-    """List the endpoints."""
-    print_table(
-        ["Endpoint", "Address", "Key variable"],
-        Endpoint.objects.values_list("name", "base_url", "api_key_env"),
-    )

@@ -1,4 +1,4 @@
-"""Reads judges and endpoints, and turns pairs into the questions that a judge is asked."""
+"""Reads judges, and turns pairs into the questions that a judge is asked."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
 from django.http import Http404
 
-from calibration.judges.models import Endpoint, Fingerprint, Judge, RecordedGrade
+from calibration.judges.models import Fingerprint, Judge, RecordedGrade
 from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
 from core.errors import BadInput
 from labelling.corpus.display import shown_fields
@@ -15,7 +15,6 @@ from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
 from labelling.rubrics.text import without_gains
-from llm.spec import names_address
 
 PART_NAMES = {
     "kind": "The kind of judge",
@@ -31,22 +30,6 @@ PART_NAMES = {
 }
 
 BATCH = 500
-
-
-def get_endpoint(name: str) -> Endpoint:
-    endpoints = {endpoint.name: endpoint for endpoint in Endpoint.objects.all()}
-    if name not in endpoints:
-        added = ", ".join(endpoints) or "none yet"
-        raise BadInput(f"There is no endpoint named {name!r}. The operator has added: {added}.")
-    return endpoints[name]
-
-
-def with_address(options: Mapping[str, Any]) -> dict[str, Any]:
-    """A model's options, with the address and key variable of the `endpoint` that they name."""
-    if names_address(options):
-        raise BadInput("Name one of the operator's endpoints, and no other address.")
-    endpoint = get_endpoint(options["endpoint"])
-    return {**options, "base_url": endpoint.base_url, "api_key_env": endpoint.api_key_env}
 
 
 def versions_of(project: Project, name: str) -> QuerySet[Judge]:

@@ -1,42 +1,39 @@
-import os
 from collections.abc import Sequence
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from calibration.endpoints.forms import endpoint_field, offer_endpoints
+from calibration.endpoints.selectors import open_endpoints
 from calibration.gate.selectors import calibration_effort, listed_judges
 from calibration.gate.status import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
 from calibration.judges.actions import (
     MOST_PROMPT_CHARS,
     Example,
     create_judge,
-    remove_endpoint,
-    save_endpoint,
 )
 from calibration.judges.forms import LimitsForm
-from calibration.judges.models import Endpoint, Judge
+from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.selectors import judge_or_404, versions_of
 from core.errors import BadInput
 from core.fields import max_length_of
 from core.forms import Form, failures_on
-from labelling.projects.access import ProjectRequest, UserRequest, lead_page
+from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
-from labelling.projects.selectors import all_projects
-from llm.spec import LONGEST_SPEC, OPENAI_URL
+from llm.spec import LONGEST_SPEC
 
 
 class ModelForm(Form):
-    endpoint = forms.ModelChoiceField(Endpoint.objects.all(), to_field_name="name", empty_label=None)
+    endpoint = endpoint_field()
     model = forms.RegexField(
         r"^[^,]+$",
         max_length=max_length_of(Judge, "model"),
+        widget=forms.TextInput({"list": "models", "autocomplete": "off"}),
         help_text="Its name at the endpoint. A dated snapshot keeps a freeze longest.",
     )
     prompt = forms.CharField(
@@ -52,6 +49,10 @@ class ModelForm(Form):
         "reasoning_effort, max_document_chars, timeout, retries, and input_price and output_price "
         "in US dollars for a million tokens.",
     )
+
+    def __init__(self, project: Project, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        offer_endpoints(self, project)
 
     def spec(self) -> str:
         return "openai={model},endpoint={endpoint},{options}".format(**self.cleaned_data)
@@ -76,11 +77,11 @@ def judge_new(request: ProjectRequest, project: Project) -> HttpResponse:
         return _saved(
             request, create_judge(project=project, name=_unused(project, "mock"), spec="mock", operator=False)
         )
-    form = NewModelForm(request.POST or None)
+    form = NewModelForm(project, request.POST or None)
     if form.is_valid():
         with failures_on(form):
             return _saved(request, form.save(project, _unused(project, form.cleaned_data["name"])))
-    context = {"form": form, "has_endpoints": Endpoint.objects.exists()}
+    context = {"form": form, "has_endpoints": open_endpoints(project).exists()}
     return render(request, "calibration/judges/new.html", context)
 
 
@@ -119,47 +120,8 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
     return render(request, "calibration/judges/detail.html", context)
 
 
-class EndpointForm(Form):
-    name = forms.SlugField(max_length=max_length_of(Endpoint, "name"), help_text="What leads choose it by.")
-    base_url = forms.CharField(
-        label="Address",
-        max_length=max_length_of(Endpoint, "base_url"),
-        help_text=f"For example, {OPENAI_URL}",
-    )
-    api_key_env = forms.CharField(
-        label="Key variable",
-        required=False,
-        max_length=max_length_of(Endpoint, "api_key_env"),
-        help_text="An environment variable of the server and its workers, such as OPENAI_API_KEY. "
-        "Its name, not the key. Leave it empty if the endpoint needs none.",
-    )
-
-
-@login_required
-def endpoints(request: UserRequest) -> HttpResponse:
-    if not request.user.is_superuser:
-        raise PermissionDenied("Only the operator may add endpoints.")
-    came_from = next((p for p in all_projects() if p.slug == request.GET.get("project")), None)
-    if "remove" in request.POST:
-        remove_endpoint(name=request.POST["remove"])
-        return redirect(request.get_full_path())
-    form = EndpointForm(request.POST or None)
-    if form.is_valid():
-        with failures_on(form):
-            messages.success(
-                request, f"Saved {save_endpoint(**form.cleaned_data)}. Leads can choose it for a judge."
-            )
-            return redirect("judge-new", came_from.slug) if came_from else redirect("endpoints")
-    listed = Endpoint.objects.annotate(users=Count("judges")).order_by("name")
-    rows = [(endpoint, bool(os.environ.get(endpoint.api_key_env))) for endpoint in listed]
-    return render(
-        request, "calibration/judges/endpoints.html", {"form": form, "rows": rows, "project": came_from}
-    )
-
-
 urlpatterns = [
     path("projects/<slug:project>/judges/new/", judge_new, name="judge-new"),
     path("projects/<slug:project>/judges/", judge_list, name="judges"),
     path("projects/<slug:project>/judges/<str:judge>/", judge_detail, name="judge"),
-    path("endpoints/", endpoints, name="endpoints"),
 ]

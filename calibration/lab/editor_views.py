@@ -30,7 +30,7 @@ class EditorForm(ModelForm):
     def __init__(self, judge: Judge, data: Any) -> None:
         options = ", ".join(f"{name}={value}" for name, value in judge.options.items())
         initial = {"endpoint": str(judge.endpoint), "model": judge.model, "prompt": judge.prompt}
-        super().__init__(data, initial={**initial, "options": options})
+        super().__init__(judge.project, data, initial={**initial, "options": options})
         self.judge = judge
         self.practice = {str(pair.pk): pair for pair in pairs_for_lab(judge.project)}
         self.fields["example"] = forms.MultipleChoiceField(

@@ -10,8 +10,8 @@ import orjson
 import polars as pl
 from django.db import transaction
 
+from calibration.endpoints.selectors import chosen_endpoint
 from calibration.judges.budgets import JobBudget
-from calibration.judges.selectors import with_address
 from core.errors import BadInput, Refused
 from core.frames import long_list
 from evaluation.comparisons.models import Evaluation
@@ -55,10 +55,11 @@ class ProjectCache:
         )
 
 
-def choose_judge(text: str, *, operator: bool) -> PairwiseBackend:
+def choose_judge(text: str, *, project: Project, operator: bool) -> PairwiseBackend:
     judge = parse_pairwise_spec(text)
     if judge.names_endpoint:
-        return replace(judge, options=with_address(judge.options))
+        endpoint = chosen_endpoint(judge.options, project=project, operator=operator)
+        return replace(judge, make_model=endpoint.model)
     if judge.operator_only and not operator:
         raise Refused(
             "Only the operator may name an address, a variable or code. "
@@ -85,7 +86,7 @@ def plan_in_project(
 ) -> Plan:
     """`only` names the queries to compare, where that is not all."""
     keys = None if only is None else long_list(pl.Series(only, dtype=pl.String))
-    backend, runs = choose_judge(judge, operator=operator), runs_to_compare(project, twos)
+    backend, runs = choose_judge(judge, project=project, operator=operator), runs_to_compare(project, twos)
     rankings = {}
     for name, run in runs.items():
         rows = run.rankings.filter(query__in=keys) if keys else run.rankings.all()
@@ -151,8 +152,8 @@ def _matchup(result: SideBySide, lists: Lists, verdict: dict[str, Any]) -> Match
 
 def start_side_by_side(*, project: Project, limits: Mapping[str, Any], **choices: Any) -> Job:
     """`choices` are those of `plan_in_project`, for two systems, and `limits` those of `Budget`."""
-    judge, budget = choose_judge(choices["judge"], operator=choices["operator"]), Budget(**limits)
-    judge.require_price(budget)
+    judge = choose_judge(choices["judge"], project=project, operator=choices["operator"])
+    judge.require_price(Budget(**limits))
     a, b = runs_to_compare(project, choices["twos"]).values()
     return start_job(
         task=judge_side_by_side,

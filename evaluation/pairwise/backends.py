@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -44,6 +44,8 @@ class PairwiseBackend(ABC):
     # The model, the class or the registered name.
     target: str
     options: dict[str, Any]
+    # An endpoint gives its own, which adds its address and key.
+    make_model: Callable[[str, Mapping[str, Any]], Model] = Model.of
 
     operator_only: ClassVar[bool] = True
 
@@ -102,7 +104,7 @@ class ModelBackend(PairwiseBackend):
 
     @cached_property
     def model(self) -> Model:
-        return Model.of(self.target, self.options)
+        return self.make_model(self.target, self.options)
 
     @property
     def prompt(self) -> PairwisePrompt:
@@ -130,7 +132,7 @@ class ModelBackend(PairwiseBackend):
 
     def digest_parts(self) -> dict[str, Any]:
         judge = [self.name, self.model.base_url, self.model.parameters, self.prompt.most_chars]
-        return {"judge": judge, "version": str(PROMPT_VERSION), "prompt": PROMPT}
+        return {"judge": judge, "version": str(PROMPT_VERSION), "prompt": PROMPT, **self.model.extras}
 
     def asker(self, budget: Budget) -> Asker[OrderedLists, PairwiseVerdict]:
         empty = OrderedLists(Query("test"), [], [])

@@ -9,8 +9,8 @@ from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from calibration.endpoints.selectors import open_endpoints
 from calibration.judges.forms import LimitsForm
-from calibration.judges.models import Endpoint
 from core.errors import BadInput
 from core.forms import failures_on
 from evaluation.comparisons.selectors import run_names
@@ -55,10 +55,12 @@ class SideBySideForm(LimitsForm):
     )
     once = forms.BooleanField(label="Ask in one order only, for half the calls", required=False)
 
-    def __init__(self, runs: list[str], operator: bool, *arguments: Any, **options: Any) -> None:
+    def __init__(
+        self, project: Project, runs: list[str], operator: bool, *arguments: Any, **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
         self.operator = operator
-        judges = {f"endpoint={found}": f"A model at {found}" for found in Endpoint.objects.all()}
+        judges = {f"endpoint={found}": f"A model at {found}" for found in open_endpoints(project)}
         judges["mock"] = "The mock, which counts the query's words"
         if operator:
             judges["code"] = "Your own code"
@@ -91,7 +93,7 @@ class SideBySideForm(LimitsForm):
 def side_by_side(request: ProjectRequest, project: Project) -> HttpResponse:
     runs, estimate = run_names(project), None
     form = SideBySideForm(
-        runs, request.user.is_superuser, request.POST or None, initial={"b": runs and runs[-1]}
+        project, runs, request.user.is_superuser, request.POST or None, initial={"b": runs and runs[-1]}
     )
     if form.is_valid():
         with failures_on(form):

@@ -8,8 +8,8 @@ from asgiref.sync import async_to_sync, sync_to_async
 from django.db import transaction
 from django.urls import reverse
 
+from calibration.endpoints.selectors import chosen_endpoint
 from calibration.judges.budgets import SharedBudget
-from calibration.judges.selectors import with_address
 from calibration.pool_labelling.models import Ledger
 from core.errors import BadInput, Refused, Stopped
 from core.storable import storable
@@ -83,8 +83,8 @@ def start_synthesis(
 ) -> Job:
     """Starts a job that writes a query for each of `size` unused documents. `limits` go to `Budget`."""
     check_size_and_seed(size, seed)
-    name, options = _model_named(spec, operator)
-    Model.of(name, options).require_price(Budget(**limits))
+    name, options = _model_named(spec)
+    _model(project, name, options, operator).require_price(Budget(**limits))
     records = project.query_sets.filter(kind=QuerySetKind.SYNTHETIC)
     used = {query["document"] for queries in records.values_list("queries", flat=True) for query in queries}
     unused = sorted(set(project.documents.exclude(body=None).values_list("key", flat=True)) - used)
@@ -99,6 +99,7 @@ def start_synthesis(
         arguments={
             "model": name,
             "options": options,
+            "operator": operator,
             "seed": seed,
             "documents": documents,
             "concurrency": concurrency or USUAL_CONCURRENCY,
@@ -112,18 +113,21 @@ def start_synthesis(
     return job
 
 
-def _model_named(spec: str, operator: bool) -> tuple[str, dict[str, Any]]:
+def _model_named(spec: str) -> tuple[str, dict[str, Any]]:
     parsed = Spec.parse(spec).one_line()
     if not parsed.names_model:
         raise BadInput(
             "Name a model at one endpoint: openai=MODEL,endpoint=NAME or openai=MODEL,base_url=URL."
         )
-    options = ModelOptions.check(parsed.options())
+    return parsed.target, ModelOptions.check(parsed.options())
+
+
+def _model(project: Project, name: str, options: Mapping[str, Any], operator: bool) -> Model:
     if "endpoint" in options:
-        options = with_address(options)
-    elif not operator:
+        return chosen_endpoint(options, project=project, operator=operator).model(name, options)
+    if not operator:
         raise Refused("Only the operator may name an address or a variable. Choose an endpoint.")
-    return parsed.target, options
+    return Model.of(name, options)
 
 
 def synthesise(work: Work) -> dict[str, Any]:
@@ -133,9 +137,10 @@ def synthesise(work: Work) -> dict[str, Any]:
     record = project.query_sets.filter(settings__job=work.job.pk).first() or QuerySetRecord(
         project=project, kind=QuerySetKind.SYNTHETIC, settings=settings
     )
+    model = _model(project, given["model"], given["options"], given["operator"])
     budget = SharedBudget(Ledger.objects.get(job=work.job).pk, **given["limits"])
     try:
-        failures = async_to_sync(_write)(work, record, budget)
+        failures = async_to_sync(_write)(work, record, model, budget)
     except Stopped as stop:
         raise Stopped(f"{stop} {record.summary}".strip()) from None
     finally:
@@ -146,7 +151,7 @@ def synthesise(work: Work) -> dict[str, Any]:
     return {"summary": record.summary, "query_set": record.pk}
 
 
-async def _write(work: Work, record: QuerySetRecord, budget: Budget) -> dict[str, str]:
+async def _write(work: Work, record: QuerySetRecord, model: Model, budget: Budget) -> dict[str, str]:
     """Writes and stores the queries that the job still lacks. Returns the failures, by document."""
     done = {query["document"] for query in record.queries}
     keys = [key for key in work.arguments["documents"] if key not in done]
@@ -174,7 +179,6 @@ async def _write(work: Work, record: QuerySetRecord, budget: Budget) -> dict[str
             failures[document.key] = answer.failure
         work.report(done=len(record.queries) + len(written))
 
-    model = Model.of(work.arguments["model"], work.arguments["options"])
     concurrency = work.arguments["concurrency"]
     first = fields((await documents_from(0))[0])
     async with model_asker(model, QueryPrompt(), budget, concurrency, probe_with=first) as ask:

@@ -8,8 +8,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from calibration.endpoints.forms import endpoint_field, offer_endpoints
+from calibration.endpoints.selectors import open_endpoints
 from calibration.judges.forms import BudgetForm
-from calibration.judges.models import Endpoint
 from core.forms import Form, failures_on
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -38,7 +39,7 @@ class SampleForm(Form):
 
 class SyntheticForm(BudgetForm):
     prefix = "synthetic"
-    endpoint = forms.ModelChoiceField(Endpoint.objects.all(), empty_label=None, to_field_name="name")
+    endpoint = endpoint_field()
     model = forms.CharField(
         max_length=LONGEST_SPEC, help_text="Such as gpt-4o-mini. Options follow commas, as for a judge."
     )
@@ -95,12 +96,14 @@ def query_sets(request: ProjectRequest, project: Project) -> HttpResponse:
     for kind, act in FORMS.items():
         sent = request.POST.get("form") == kind.prefix
         context[f"{kind.prefix}_form"] = form = kind(request.POST, request.FILES) if sent else kind()
+        if kind is SyntheticForm:
+            offer_endpoints(form, project)
         if form.is_valid():
             with failures_on(form):
                 return act(request, project, dict(form.cleaned_data))
     context["records"] = project.query_sets.defer("queries").order_by("-pk")[:50]
     context["log"] = InteractionLog.objects.filter(project=project).first()
-    context["has_endpoints"] = Endpoint.objects.exists()
+    context["has_endpoints"] = open_endpoints(project).exists()
     return render(request, "loading/query_sets/query_sets.html", context)
 
 

@@ -24,6 +24,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import BinaryField, Model
 
 from core.disk import is_disk_full
+from core.encryption import REMOVED, EncryptedField
 from core.errors import BadInput, Refused
 from labelling.projects.models import Project
 
@@ -43,9 +44,22 @@ def back_up(*, path: Path, on_table: Callable[[str], None]) -> None:
             else:
                 with _attached(draft):
                     copy_tables(DEFAULT_DB_ALIAS, ALIAS, on_table)
+            _remove_secrets(draft)
             draft.rename(path)
     except OSError as error:
         raise BadInput(f"Can't write it: {error.strerror}.", file=str(path)) from error
+
+
+def _remove_secrets(path: Path) -> None:
+    fields = (field for model in stored_models() for field in model._meta.concrete_fields)
+    with closing(sqlite3.connect(path, isolation_level=None)) as backup:
+        for field in fields:
+            if isinstance(field, EncryptedField):
+                table, column = field.model._meta.db_table, field.column
+                backup.execute(f"UPDATE {table} SET {column} = ? WHERE {column} != ''", [REMOVED])
+        if backup.total_changes:
+            # An overwritten value stays in the file's free space until the file is rebuilt.
+            backup.execute("VACUUM")
 
 
 def restore(*, path: Path, on_table: Callable[[str], None]) -> None:

@@ -47,8 +47,8 @@ SECTIONS = {
         Entry("history", "labelling.rulings.commands:history"),
     ],
     "Judges": [
-        Entry("endpoint", "calibration.judges.commands:endpoint"),
-        Entry("endpoints", "calibration.judges.commands:endpoints"),
+        Entry("endpoint", "calibration.endpoints.commands:endpoint"),
+        Entry("endpoints", "calibration.endpoints.commands:endpoints"),
         Entry("judge", "calibration.judges.commands:judge"),
         Entry("judges", "calibration.judges.commands:judges"),
         Entry("lab", "calibration.lab.commands:lab"),

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from calibration.judges.models import Endpoint
+from calibration.endpoints.models import Endpoint
 from calibration.judges.selectors import get_judge
 from tests.support.builders import api_client, make_pool
 from tests.support.judging import counting_grades, frozen_judge
@@ -14,7 +14,7 @@ API = "/api/projects/shop"
 
 @pytest.fixture
 def local(project, endpoint, qrelgate):
-    qrelgate("endpoint", "local", endpoint.url)
+    qrelgate("endpoint", "local", endpoint.url, "--project", "shop")
 
 
 def test_a_lead_adds_and_edits_a_judge_at_the_operators_endpoint(project, local, lead_client):
@@ -41,7 +41,7 @@ def test_a_lead_adds_and_edits_a_judge_at_the_operators_endpoint(project, local,
 
 def test_only_the_operator_keeps_endpoints(lead_client, lead, endpoint, qrelgate, monkeypatch):
     monkeypatch.setenv("LOCAL_KEY", "sk-mine")
-    form = {"name": "local", "base_url": endpoint.url, "api_key_env": "LOCAL_KEY"}
+    form = {"name": "local", "base_url": endpoint.url, "api_key_env": "LOCAL_KEY", "projects": ["shop"]}
     assert lead_client.post(reverse("endpoints"), form).status_code == 403
     assert api_client(lead).post("/api/endpoints/", form, format="json").status_code == 403
     lead_client.force_login(User.objects.create_superuser("olga"))
@@ -51,13 +51,6 @@ def test_only_the_operator_keeps_endpoints(lead_client, lead, endpoint, qrelgate
     assert "LOCAL_KEY" in qrelgate("endpoints").stdout
     assert lead_client.delete("/api/endpoints/local/").status_code == 204
     assert not Endpoint.objects.exists()
-
-
-def test_an_endpoint_in_use_keeps_its_address(project, local, endpoint, qrelgate):
-    qrelgate("judge", "shop", "j", "openai=m,endpoint=local")
-    qrelgate("endpoint", "local", f"{endpoint.url}/other", status=1)
-    qrelgate("endpoint", "local", "--remove", status=1)
-    assert Endpoint.objects.get().base_url == endpoint.url
 
 
 def test_pages_and_api_refuse_a_judge_that_is_not_frozen(project, local, endpoint, lead, lead_client):

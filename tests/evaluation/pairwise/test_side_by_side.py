@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
-from calibration.judges.actions import save_endpoint
+from calibration.endpoints.actions import add_endpoint
 from evaluation.pairwise.actions import ask_people, start_side_by_side
 from evaluation.pairwise.selectors import comparison_of
 from jobs.runner import run_job
@@ -54,7 +54,7 @@ def test_a_lead_estimates_and_runs_a_model_and_pays_once(project, lead):
     client, given = api_client(lead), {**TWO, "judge": "openai=m,endpoint=ours"}
     with scripted_endpoint() as server:
         server.reply = prefers_red
-        save_endpoint(name="ours", base_url=server.url)
+        add_endpoint(name="ours", base_url=server.url, projects=[lead.project])
         assert client.post(f"{API}side-by-side/estimate/", given, format="json").json()["calls"] == 17
         for limit, calls in (({"max_judgments": 5}, 5), ({}, 18), ({}, 18)):
             assert client.post(f"{API}side-by-side/", given | limit, format="json").status_code == 202

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.judges.models import Endpoint
+from calibration.endpoints.models import Endpoint
 from loading.query_sets.actions import STRATA, sample_strata, with_strata
 from tests.support.builders import api_client, make_pool, make_project
 from tests.support.http_server import running_service
@@ -99,7 +99,7 @@ def result_number(request):
 def model(project):
     make_pool(project, 1, 10)
     with running_service(lambda request: completion(f"find {result_number(request)}")) as service:
-        Endpoint.objects.create(name="local", base_url=service.url)
+        Endpoint.objects.create(name="local", base_url=service.url).projects.add(project)
         yield service
 
 

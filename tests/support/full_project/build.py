@@ -8,9 +8,11 @@ from django.db import connection
 from django.db.models import Max, Model
 from django.utils import timezone
 
+from calibration.endpoints.actions import add_endpoint
+from calibration.endpoints.models import Endpoint
 from calibration.gate.actions import run_calibration
 from calibration.gate.models import Freeze
-from calibration.judges.actions import create_judge, save_endpoint
+from calibration.judges.actions import create_judge
 from calibration.judges.models import Reply
 from calibration.judges.selectors import get_judge
 from calibration.lab.actions import probe_judge, try_judge
@@ -168,5 +170,8 @@ def _set_up_operator(project: Project) -> None:
     start_labelling(judge=get_judge(project, JUDGE))
     spec = "openai=gpt-4o,base_url=http://model.invalid/v1"
     create_judge(project=project, name=MODEL, spec=spec, operator=True)
-    save_endpoint(name="spare", base_url="http://spare.invalid/v1")
+    # Azure has no list of models, so no page calls this one.
+    spare = Endpoint.objects.filter(name="spare").first()
+    spare = spare or add_endpoint(name="spare", provider="azure", base_url="http://spare.invalid/v1")
+    spare.projects.add(project)
     save_engine(project=project, name="shop", preset="opensearch", url="http://engine.invalid/products")
