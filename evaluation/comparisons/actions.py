@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import polars as pl
@@ -17,6 +17,7 @@ from evaluation.comparisons.selectors import (
     is_large,
     named_runs,
     project_labels,
+    project_parents,
     project_results,
     showable,
     with_one_yardstick,
@@ -35,6 +36,7 @@ from labelling.pool.actions import with_pairs
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason
+from labelling.rubrics.selectors import text_of
 
 
 def evaluate_project(
@@ -47,13 +49,12 @@ def evaluate_project(
 ) -> Evaluation:
     """`systems` names runs, the baseline first; none is all. `options` may be JSON, as a job keeps them."""
     options = options if isinstance(options, Options) else Options.of(options or {})
-    if options.relevant_from is None:
-        options = replace(options, relevant_from=project.rubric.relevant_from)
+    options = options.under(text_of(project.rubric))
     runs = named_runs(project, systems)
     on_step("Reading the labels")
     labels = project_labels(project, runs, source)
     on_step("Reading the runs")
-    results = project_results(runs, labels, options.scored)
+    results = project_results(runs, labels, options.scored, project_parents(project, options))
     skipped = queries_to_skip(labels, results, options.missing, found_nothing(runs))
     labels = without_queries(labels, skipped)
     labels = with_one_yardstick(project, labels, results.values(), options.primary.depth)

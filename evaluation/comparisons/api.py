@@ -50,6 +50,13 @@ class EvaluationOptionsSerializer(serializers.Serializer[Any]):
         child=serializers.IntegerField(min_value=1, max_value=DEEPEST), max_length=MOST_LISTED, required=False
     )
     gain = serializers.ChoiceField(GAINS, required=False)
+    gains = serializers.ListField(
+        child=serializers.FloatField(), max_length=MOST_LISTED, required=False, help_text="From grade 0 up."
+    )
+    top_grade = serializers.IntegerField(required=False, help_text="Where ERR takes the scale to end.")
+    judged_only = serializers.BooleanField(required=False)
+    chunk_separator = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False)
+    parent_field = serializers.CharField(required=False, allow_blank=True)
     relevant_from = serializers.IntegerField(min_value=0, max_value=MOST_RELEVANT_FROM, required=False)
     missing = serializers.ChoiceField(
         MISSING, required=False, help_text="What becomes of a labelled query that a run lacks."

@@ -8,9 +8,11 @@ from django.db.models import Sum
 from core.errors import BadInput, Refused
 from evaluation.comparisons.models import Evaluation
 from evaluation.qrels.selectors import freeze_qrels, project_qrels
+from evaluation.scoring.chunks import as_documents, parent_of
 from evaluation.scoring.collection import KEY, mix, reach
 from evaluation.scoring.coverage import FoundNothing
 from evaluation.scoring.metrics import FIRST_PAGE, Metric
+from evaluation.scoring.options import Options
 from labelling.corpus.frames import run_frame, with_ids
 from labelling.corpus.models import Run
 from labelling.projects.models import Project
@@ -82,10 +84,20 @@ def project_labels(project: Project, runs: Sequence[Run], source: str = "all") -
     return labels
 
 
+def project_parents(project: Project, options: Options) -> pl.Expr | None:
+    """Returns what gives each chunk's document, if the options say that results are chunks."""
+    if not options.chunk_separator and not options.parent_field:
+        return None
+    return parent_of(options, project.documents.exclude(body=None).values_list("key", "body").iterator())
+
+
 def project_results(
-    runs: Sequence[Run], labels: pl.DataFrame, metrics: Sequence[Metric]
+    runs: Sequence[Run], labels: pl.DataFrame, metrics: Sequence[Metric], parent: pl.Expr | None = None
 ) -> dict[str, pl.DataFrame]:
-    depth = max(FIRST_PAGE, *(metric.depth for metric in metrics)) if all(m.k for m in metrics) else None
+    if parent is not None:
+        return {r.name: reach(as_documents(run_frame(r), parent, labels), labels, metrics) for r in runs}
+    whole = any(metric.reads_whole_list for metric in metrics)
+    depth = None if whole else max(FIRST_PAGE, *(metric.depth for metric in metrics))
     return {run.name: reach(run_frame(run, depth=depth), labels, metrics) for run in runs}
 
 

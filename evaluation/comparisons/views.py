@@ -22,7 +22,7 @@ from evaluation.exports.formats import SOURCES
 from evaluation.pairwise.selectors import with_pairwise
 from evaluation.reports.documents import report_context
 from evaluation.reports.tables import detailed_systems
-from evaluation.scoring.metrics import DEEPEST
+from evaluation.scoring.metrics import DEEPEST, NO_CUTOFF
 from evaluation.scoring.options import GAINS, MISSING, TESTS
 from jobs.models import Job
 from labelling.projects.access import ProjectRequest, lead_page
@@ -38,6 +38,12 @@ MEASURES = {
     "Success": "Success: any result is relevant",
     "DCG": "DCG: nDCG, not scaled to 1",
     "Judged": "Judged: results have labels",
+}
+FURTHER_MEASURES = {
+    "ERR": "ERR: a reader is soon satisfied",
+    "RBP": "RBP: a reader who may stop meets relevant results",
+    "Rprec": "R-precision: of the whole list",
+    "Bpref": "Bpref: of the whole list, passing over holes",
 }
 
 
@@ -64,10 +70,11 @@ class ScoringForm(Form):
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         measure, k = given.pop("measure", ""), given.pop("k", None)
-        return {**given, "metric": f"{measure}@{k}"}
+        return {**given, "metric": measure if measure in NO_CUTOFF else f"{measure}@{k}"}
 
 
 class EvaluationForm(ScoringForm):
+    measure = forms.ChoiceField(label="Metric", choices=MEASURES | FURTHER_MEASURES)
     baseline = RunChoice()
     systems = RunChoices(label="Systems to compare", required=False)
     source = forms.ChoiceField(label="Labels", choices=SOURCES, required=False)
@@ -80,10 +87,18 @@ class EvaluationForm(ScoringForm):
         choices=dict(zip(MISSING, ("Scores 0", "Is skipped for every system"), strict=True)),
         required=False,
     )
+    judged_only = forms.BooleanField(label="Leave out results that have no label", required=False)
+    chunk_separator = forms.CharField(
+        required=False, label="Results are chunks: the text after the document's id", help_text="Such as #"
+    )
+    parent_field = forms.CharField(
+        required=False, label="Or the field with the document's id", help_text="Such as parent_id"
+    )
 
     def arguments(self) -> dict[str, Any]:
         given = self.cleaned_data
         options = {name: given[name] or None for name in ("test", "gain", "missing")}
+        options |= {name: given[name] for name in ("judged_only", "chunk_separator", "parent_field")}
         return {
             "systems": [given["baseline"], *given["systems"]],
             "source": given["source"] or "all",

@@ -17,9 +17,11 @@ from evaluation.qrels.selectors import project_qrels
 from evaluation.ranking_checks.models import RankingCheck
 from evaluation.ranking_checks.statistics import check_order, conclude
 from evaluation.scoring.collection import KEY, Collection, mix
-from evaluation.scoring.metrics import RANKING_CHECK_METRIC, parse_metric
+from evaluation.scoring.metrics import RANKING_CHECK_METRIC
+from evaluation.scoring.options import Options
 from labelling.projects.models import Project
 from labelling.queue.models import Reason
+from labelling.rubrics.selectors import text_of
 
 
 def check_ranking(
@@ -33,7 +35,7 @@ def check_ranking(
     on_step: Callable[[str], object] = lambda step: None,
 ) -> RankingCheck:
     """`known` holds (better, worse). `label_queries` queues the top results of that many random queries."""
-    parsed, *more = parse_metric(metric, relevant_from=project.rubric.relevant_from)
+    parsed, *more = Options().under(text_of(project.rubric)).parse([metric])
     if more or parsed.k is None:
         raise BadInput(f"A ranking check takes a metric with a k, such as nDCG@10, and not {metric}.")
     twos = list(dict.fromkeys((better, worse) for better, worse in known))

@@ -65,7 +65,7 @@ class Grades:
 def reach(run: pl.DataFrame, labels: pl.DataFrame, metrics: Sequence[Metric]) -> pl.DataFrame:
     """The results that can touch these metrics: the top k, and below it those that may be labelled."""
     keep = pl.col("rank") <= max(FIRST_PAGE, *(metric.depth for metric in metrics))
-    if any(metric.k is None for metric in metrics):
+    if any(metric.reads_whole_list for metric in metrics):
         asked = labels["query"].is_in(run["query"].filter(run["rank"] == 1).implode())
         keep |= pl.col("document").is_in(labels["document"].filter(asked).implode())
     return run.filter(keep).select(CODED, pl.col("rank").cast(pl.Int32))

@@ -26,6 +26,13 @@ def _limits(context: click.Context, option: click.Parameter, values: tuple[str, 
         raise click.BadParameter("Write it as METRIC=X, such as nDCG@10=0.02.") from error
 
 
+def _gains(context: click.Context, option: click.Parameter, value: str | None) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, value.split(","))) if value else ()
+    except ValueError as error:
+        raise click.BadParameter("Write each grade's gain from grade 0 up, such as 0,0.01,0.1,1.") from error
+
+
 def _default(*values: object) -> str:
     return f"[default: {', '.join(map(str, values))}]"
 
@@ -37,10 +44,11 @@ OPTIONS = (
         "metrics",
         multiple=True,
         metavar="METRIC",
-        help="nDCG@10, DCG@10, P@5, R@100, F1@10, Success@1, Judged@10, RR or AP. Repeat it for each; "
-        "the first decides the verdict.  [default: all, with nDCG@10 first]",
+        help="nDCG@10, DCG@10, P@5, R@100, F1@10, Success@1, Judged@10, RR, AP, Rprec, Bpref, ERR@20 or RBP, "
+        "or its name in trec_eval or ranx. Repeat it for each; the first decides the verdict.  "
+        "[default: the usual ones, with nDCG@10 first]",
     ),
-    click.option("--all-metrics", is_flag=True, help="Score all metrics, after those named with -m."),
+    click.option("--all-metrics", is_flag=True, help="Score the usual metrics after those named with -m."),
     click.option(
         "-k",
         "cutoffs",
@@ -49,6 +57,24 @@ OPTIONS = (
         help=f"A k for metrics named without one.  {_default(*Options.cutoffs)}",
     ),
     click.option("--gain", type=click.Choice(GAINS), help=f"Of nDCG and DCG.  {_default(Options.gain)}"),
+    click.option(
+        "--gains",
+        metavar="G0,G1,...",
+        callback=_gains,
+        help="Each grade's gain in nDCG and DCG.  [default: the rubric's, or the grade itself]",
+    ),
+    click.option(
+        "--top-grade", type=int, metavar="G", help="For ERR: the scale's highest grade, if it is above 4."
+    ),
+    click.option("-J", "--judged-only", is_flag=True, help="Leave out results that have no label."),
+    click.option(
+        "--chunk-separator",
+        metavar="TEXT",
+        help="Results are chunks, and what comes before the last TEXT in an id is the document's id.",
+    ),
+    click.option(
+        "--parent-field", metavar="FIELD", help="Results are chunks, and this field has the document's id."
+    ),
     click.option(
         "--relevant-from",
         type=click.IntRange(0, MOST_RELEVANT_FROM),

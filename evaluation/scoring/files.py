@@ -12,6 +12,7 @@ import polars as pl
 from core.errors import BadInput
 from core.wording import quoted
 from evaluation.reports.regressions import add_texts
+from evaluation.scoring.chunks import as_documents, parent_of
 from evaluation.scoring.collection import KEY, Collection, mix, reach
 from evaluation.scoring.coverage import queries_to_skip, without_queries
 from evaluation.scoring.options import Options
@@ -42,7 +43,20 @@ def evaluate_files(
     labels = _labels(qrels, judge_qrels, reading, on_note)
     if options.relevant_from and not (labels["grade"] >= options.relevant_from).any():
         on_note(f"No grade reaches {options.relevant_from}, so no result counts as relevant.")
-    systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note)
+    bodies = read_documents(documents, options=reading) if documents else None
+    if options.chunk_separator or options.parent_field:
+        if options.parent_field and bodies is None:
+            raise BadInput("--parent-field is read from the chunks' fields: give them with --documents.")
+        parents = parent_of(
+            options, () if bodies is None else bodies.select("document", "fields").iter_rows()
+        )
+        chunks = read_systems(runs, lambda run: run, reading, on_note)
+        systems = {
+            name: reach(as_documents(run, parents, labels), labels, options.scored)
+            for name, run in chunks.items()
+        }
+    else:
+        systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note)
     skipped = queries_to_skip(labels, systems, options.missing, {})
     collection = Collection(without_queries(labels, skipped), systems)
     if collection.is_empty:
@@ -53,7 +67,6 @@ def evaluate_files(
             file=qrels.name,
         )
     known = read_queries(queries, options=reading) if queries else None
-    bodies = read_documents(documents, options=reading) if documents else None
     report = build_report(
         collection, options, _look_up(known, "query", "tags", set(collection.queries)), skipped
     )

@@ -1,11 +1,12 @@
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite
 from typing import Any
 
 from core.errors import BadInput
-from evaluation.scoring.metrics import CUTOFFS, DEEPEST, MEASURES, Metric, parse_metric
+from evaluation.scoring.metrics import CUTOFFS, DEEPEST, MEASURES, USUAL_TOP_GRADE, Metric, parse_metric
+from labelling.rubrics.text import HIGHEST_GAIN, RubricText, gains_of
 
 TESTS = {"randomization": "randomization test", "bootstrap": "bootstrap test", "t": "t-test"}
 GAINS = ("linear", "exponential")
@@ -31,6 +32,14 @@ class Options:
     # None is the rubric's, or 1 on files.
     relevant_from: int | None = None
     missing: str = "zero"
+    # Each grade's gain, from grade 0 up, where the gain is linear. None is the rubric's, or the grades.
+    gains: tuple[float, ...] = ()
+    # Where ERR takes the scale to end. None is 4, or the rubric's highest grade if that is higher.
+    top_grade: int | None = None
+    judged_only: bool = False
+    # Results are chunks. Their document's id is what comes before this separator, or is in this field.
+    chunk_separator: str = ""
+    parent_field: str = ""
     test: str = "randomization"
     resamples: int = 10_000
     alpha: float = 0.05
@@ -59,8 +68,30 @@ class Options:
             isfinite(limit) and limit >= 0 for limit in [*self.minimum.values(), *self.max_drop.values()]
         ):
             raise BadInput("A minimum or a largest drop must be a number from 0 up.")
+        self._check_scale_and_chunks()
         if len(self.scored) > 200:
             raise BadInput("One evaluation takes at most 200 metrics.")
+
+    def _check_scale_and_chunks(self) -> None:
+        if not all(0 <= gain <= HIGHEST_GAIN for gain in self.gains) or sorted(self.gains) != [*self.gains]:
+            raise BadInput(
+                f"Give the gains from grade 0 upwards: numbers from 0 to {HIGHEST_GAIN:,} that never fall."
+            )
+        if self.gains and self.gain == "exponential":
+            raise BadInput("Give each grade's gain, or exponential gain, and not both.")
+        if self.top_grade is not None and not 1 <= self.top_grade <= 100:
+            raise BadInput("The top grade must be from 1 to 100.")
+        if self.chunk_separator and self.parent_field:
+            raise BadInput("Name a chunk's document by a separator or by a field, and not both.")
+
+    def under(self, rubric: RubricText) -> "Options":
+        """Returns these options, with the rubric's threshold, gains and scale where they name none."""
+        return replace(
+            self,
+            relevant_from=rubric.relevant_from if self.relevant_from is None else self.relevant_from,
+            gains=self.gains or (gains_of(rubric.grades) if self.gain == "linear" else ()),
+            top_grade=self.top_grade or max(USUAL_TOP_GRADE, len(rubric.grades) - 1),
+        )
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Options":
@@ -77,7 +108,13 @@ class Options:
             metric
             for name in names
             for metric in parse_metric(
-                name, relevant_from=relevant_from, exponential=exponential, cutoffs=self.cutoffs
+                name,
+                relevant_from=relevant_from,
+                exponential=exponential,
+                cutoffs=self.cutoffs,
+                gains=self.gains,
+                judged_only=self.judged_only,
+                top_grade=self.top_grade or USUAL_TOP_GRADE,
             )
         )
         return list(dict.fromkeys(metrics))

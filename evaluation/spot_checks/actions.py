@@ -13,14 +13,15 @@ from evaluation.scoring.metrics import (
     SPOT_CHECK_LABELS,
     SPOT_CHECK_METRIC,
     USUAL_SPOT_CHECK_LABELS,
-    parse_metric,
 )
+from evaluation.scoring.options import Options
 from evaluation.spot_checks.models import SpotCheck
 from evaluation.spot_checks.statistics import chances, draw, pair_weights, predictors
 from labelling.pool.actions import with_pairs
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason
+from labelling.rubrics.selectors import text_of
 
 
 def start_spot_check(
@@ -33,8 +34,8 @@ def start_spot_check(
     on_step: Callable[[str], object] = lambda step: None,
 ) -> SpotCheck:
     """Draws pairs and queues them. A label that people have given counts where the draw lands on it."""
-    parsed, *more = parse_metric(metric, relevant_from=project.rubric.relevant_from)
-    if more or parsed.measure not in ADDITIVE or parsed.k is None:
+    parsed, *more = Options().under(text_of(project.rubric)).parse([metric])
+    if more or parsed.measure not in ADDITIVE or parsed.reads_whole_list:
         raise BadInput(
             f"A spot check takes DCG or P with a k, such as DCG@10, and not {metric}. Only those add up over "
             "pairs; for another metric the interval would be too narrow."
@@ -65,7 +66,7 @@ def start_spot_check(
 
     weights, judge = usable["weight"].to_numpy(), usable["judge"].cast(pl.Float64).to_numpy()
     basis = [a, b, parsed.name, parsed.relevant_from, labels, usable.select(*KEY, "weight", "judge").rows()]
-    digest = sha256(orjson.dumps(basis)).hexdigest()
+    digest = sha256(orjson.dumps([*basis, *parsed.gains])).hexdigest()
     chance = chances(weights, labels)
     places = draw(weights, chance, usable["place"].to_numpy(), np.random.default_rng(int(digest, 16)))
     drawn = with_pairs(project, usable.with_columns(chance=chance)[places])
@@ -76,6 +77,7 @@ def start_spot_check(
             "b": b,
             "metric": parsed.name,
             "relevant_from": project.rubric.relevant_from,
+            "gains": parsed.gains,
             "queries": len(collection.queries),
             "drawn": drawn.select("weight", "chance", "judge", pair="pair_id").to_dict(as_series=False),
             "totals": predictors(weights, judge, parsed).sum(axis=0).tolist(),

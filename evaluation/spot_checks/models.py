@@ -12,6 +12,8 @@ class SpotCheck(models.Model):
     b = models.CharField(max_length=200)
     metric = models.CharField(max_length=60)
     relevant_from = models.PositiveSmallIntegerField()
+    # The rubric's gains when the pairs were drawn, if it had any.
+    gains = models.JSONField(default=list)
     queries = models.PositiveIntegerField()
     # Of all that the draw depends on. Asking again gives the same draw, so nobody can draw until it suits.
     digest = models.CharField(max_length=64)

@@ -52,7 +52,7 @@ def spot_check_result(check: SpotCheck) -> SpotCheckResult:
             judge=np.array(check.drawn["judge"], dtype=float),
             people=np.array([grades.get(pair) for pair in pairs], dtype=float),
             totals=np.array(check.totals),
-            metric=parse_metric(check.metric, relevant_from=check.relevant_from)[0],
+            metric=parse_metric(check.metric, relevant_from=check.relevant_from, gains=check.gains)[0],
         )
     outcome, sentence = _finding(check, found) if found else _so_far(check, waiting)
     return SpotCheckResult(

@@ -86,6 +86,7 @@ def correct(
     residuals = residuals[by_luck > 0]
     variance = ((residuals - np.roll(residuals, 1)) ** 2).sum() / 2
     # A sample in which the judge made no mistake doesn't show that it makes none: count one more, of a grade.
-    variance += np.mean((by_luck * weights / chance)[by_luck > 0] ** 2)
+    step = np.diff(gain(np.arange(len(metric.gains), dtype=np.float64), metric)).max() if metric.gains else 1
+    variance += np.mean((by_luck * step * weights / chance)[by_luck > 0] ** 2)
     margin = stdtrit(max(2 * len(residuals) / 3 - x.shape[1], 1), 0.975) * np.sqrt(variance)
     return Corrected(float(delta), float(delta - margin), float(delta + margin))

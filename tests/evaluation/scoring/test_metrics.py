@@ -131,7 +131,7 @@ def test_the_other_names_in_ir_measures_are_taken():
     assert names == ["RR@10", "AP", "R@100", "P@5"]
 
 
-@pytest.mark.parametrize("name", ["", "ndcg_cut_10", "P@0", "P@99999999999", "P@-1", "nDCG(rel=2)@10", "P@١"])
+@pytest.mark.parametrize("name", ["", "ndcg_cut_", "P@0", "P@99999999999", "P@-1", "nDCG(rel=2)@10", "P@١"])
 def test_a_bad_metric_is_refused(name):
     with pytest.raises(BadInput):
         parse_metric(name)
