@@ -49,7 +49,8 @@ def _may_pass(error: Exception) -> bool:
 
 def _end_with(work: Work, error: Exception) -> None:
     if isinstance(error, Failure):
-        message, status = str(error), error.exit_status
+        message = str(error) if work.job.background else error.terminal_message
+        status = error.exit_status
     elif is_disk_full(error):
         message, status = DISK_FULL, STOPPED_STATUS
     else:

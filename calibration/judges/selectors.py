@@ -41,7 +41,8 @@ def get_judge(project: Project, name: str) -> Judge:
     judge = versions_of(project, name).first() if name.isprintable() else None
     if judge is None:
         raise BadInput(
-            f"{project.slug} has no judge named {name!r}. `qrelgate judges {project.slug}` lists them."
+            f"{project.slug} has no judge named {name!r}.",
+            in_terminal=f"`qrelgate judges {project.slug}` lists them.",
         )
     return judge
 

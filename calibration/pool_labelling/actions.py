@@ -121,8 +121,9 @@ def label_pool(work: Work) -> dict[str, Any]:
     result = _result(freeze)
     if failed := failed_replies(freeze).count():
         raise Stopped(
-            f"{result['summary']} {failed:,} failed. "
-            "The judge's page and `qrelgate failed-pairs` give the causes. Label the pool again to retry."
+            f"{result['summary']} {failed:,} failed. Label the pool again to retry.",
+            on_page="The judge's page gives the causes.",
+            in_terminal="`qrelgate failed-pairs` gives the causes.",
         )
     return result
 

@@ -78,6 +78,14 @@ def _attempt(certificate: Certificate) -> Claim:
     return Claim(False, f"The list of attempts doesn't show this judge as attempt {number}.")
 
 
+FINDINGS = {
+    "pass": "gives a pass",
+    "fail": "gives a fail",
+    "people_disagree": "finds that the people disagree",
+    "more_labels": "asks for more labels",
+}
+
+
 def _looks(certificate: Certificate) -> Iterator[Claim]:
     for place, look in enumerate(certificate.looks):
         found = decide(
@@ -87,7 +95,7 @@ def _looks(certificate: Certificate) -> Iterator[Claim]:
             attempt=certificate.attempt,
             thresholds=certificate.thresholds,
         )
-        opening = f"Look {place + 1}, at {found.n:,} pairs, gives {found.verdict}"
+        opening = f"Look {place + 1}, at {found.n:,} pairs, {FINDINGS[found.verdict]}"
         differing = [
             name
             for name, value in asdict(look.decision).items()

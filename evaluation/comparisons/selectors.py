@@ -45,7 +45,8 @@ def get_evaluation(project: Project, number: int) -> Evaluation:
     evaluation = project.evaluations.filter(pk=number).first()
     if evaluation is None:
         raise BadInput(
-            f"{project.slug} has no evaluation {number}. `qrelgate evaluations {project.slug}` lists them."
+            f"{project.slug} has no evaluation {number}.",
+            in_terminal=f"`qrelgate evaluations {project.slug}` lists them.",
         )
     return evaluation
 

@@ -40,7 +40,11 @@ def export_qrels(
     """Whatever can be refused is refused here. The file is recorded once its last piece has been read."""
 
     if format == "rank_eval" and not index:
-        raise BadInput("_rank_eval matches a rating by its index and id: name the index (--index).")
+        raise BadInput(
+            "This format matches a rating by its index and id.",
+            on_page="Fill in the index.",
+            in_terminal="Name the index with --index.",
+        )
     on_step("Gathering the grades", 0, 0)
     qrels = project_qrels(project, source=source)
     if qrels.is_empty():

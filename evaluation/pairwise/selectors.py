@@ -21,7 +21,10 @@ DRAWS = 2**31 - 1
 def get_side_by_side(project: Project, number: int) -> SideBySide:
     if saved := project.side_by_sides.filter(pk=number).first():
         return saved
-    raise BadInput(f"There is no side by side {number}. `qrelgate side-by-sides {project.slug}` lists them.")
+    raise BadInput(
+        f"There is no side by side {number}.",
+        in_terminal=f"`qrelgate side-by-sides {project.slug}` lists them.",
+    )
 
 
 def _counting() -> QuerySet[Preference]:

@@ -24,6 +24,7 @@ class InteractionLogSerializer(serializers.Serializer[Any]):
         default=interactions.USUAL_DAYS, min_value=1, max_value=interactions.MOST_DAYS
     )
     until = serializers.DateField(required=False, help_text="The look-back's last day, else the log's.")
+    sheet = serializers.CharField(required=False)
     query_column = serializers.CharField(required=False)
     document_column = serializers.CharField(required=False)
     kind_column = serializers.CharField(required=False)

@@ -1,4 +1,5 @@
 import json
+import re
 from typing import Any
 
 from django.db import models
@@ -6,6 +7,9 @@ from django.db.models.functions import Coalesce
 
 from labelling.changes.models import is_staged
 from labelling.projects.models import Project
+
+# The id of a query that came from a log or a model.
+MADE_UP_KEY = re.compile(r"(log|synthetic)-[0-9a-f]{12}")
 
 
 class StoredQueries(models.Manager["Query"]):
@@ -33,6 +37,11 @@ class Query(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_query_a_key")]
+
+    @property
+    def shown_key(self) -> str:
+        """The query's id, or nothing if qrelgate made the id up, since it then tells a reader nothing."""
+        return "" if self.key == self.text or MADE_UP_KEY.fullmatch(self.key) else self.key
 
 
 class Document(models.Model):

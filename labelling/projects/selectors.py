@@ -13,7 +13,7 @@ def all_projects() -> QuerySet[Project]:
 def get_project(slug: str) -> Project:
     project = all_projects().filter(slug=slug).first()
     if project is None:
-        raise BadInput(f"There is no project named {slug}. `qrelgate projects` lists them.")
+        raise BadInput(f"There is no project named {slug}.", in_terminal="`qrelgate projects` lists them.")
     return project
 
 

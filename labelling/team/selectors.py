@@ -65,7 +65,9 @@ def why_not_reset(user: User, lead: Member) -> str | None:
 def get_account(username: str) -> User:
     user = User.objects.filter(username=username).first() if username.isprintable() else None
     if user is None or not user.has_usable_password():
-        raise BadInput(f"No account is named {username!r}. `qrelgate members PROJECT` lists usernames.")
+        raise BadInput(
+            f"No account is named {username!r}.", in_terminal="`qrelgate members PROJECT` lists usernames."
+        )
     return user
 
 

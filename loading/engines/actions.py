@@ -129,8 +129,9 @@ def _require_whole(fetched: "Fetched", queries: int, allow_failures: bool) -> No
         )
     if failed and not allow_failures:
         raise Stopped(
-            f"No run was stored: {failed:,} of {queries:,} queries failed. Fetch again, or allow failures "
-            f"(--allow-failures) to store the run without them.{_listed(fetched.failed)}"
+            f"No run was stored: {failed:,} of {queries:,} queries failed.{_listed(fetched.failed)}",
+            on_page="\nFetch again, or tick “Store the run even if some queries fail”.",
+            in_terminal="\nFetch again, or give --allow-failures to store the run without them.",
         )
     if not any(fetched.rankings.values()):
         raise Stopped(

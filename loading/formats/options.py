@@ -54,4 +54,4 @@ class AmbiguousFile(BadInput):
         line: int | None = None,
     ) -> None:
         self.doubt, self.topic, self.choices = doubt, topic, list(choices)
-        super().__init__(f"{doubt} Settle it with {option}.", file=file, line=line)
+        super().__init__(doubt, file=file, line=line, in_terminal=f"Settle it with {option}.")

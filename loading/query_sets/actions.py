@@ -96,7 +96,9 @@ def add_queries(
 
 def read_options(given: dict[str, Any]) -> ReadOptions:
     names = {role: given.pop(f"{role}_column", "") for role in ("query", "document")}
-    return ReadOptions({role: name for role, name in names.items() if name})
+    return ReadOptions(
+        {role: name for role, name in names.items() if name}, sheet=given.pop("sheet", "") or None
+    )
 
 
 def sample_upload(project: Project, given: dict[str, Any]) -> QuerySetRecord:

@@ -25,6 +25,7 @@ class QueryLogSerializer(serializers.Serializer[Any]):
     file = serializers.FileField()
     size = serializers.IntegerField(default=USUAL_SIZE, min_value=1, max_value=MOST_QUERIES)
     seed = serializers.IntegerField(default=0, min_value=0, max_value=MOST_SEED)
+    sheet = serializers.CharField(required=False)
     query_column = serializers.CharField(required=False)
     count_column = serializers.CharField(required=False)
 

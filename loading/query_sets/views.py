@@ -35,6 +35,7 @@ class SampleForm(Form):
     seed = forms.IntegerField(initial=0)
     query_column = column("The query's text")
     count_column = column("How many searches a row stands for")
+    sheet = column("The sheet, in a workbook with several")
 
 
 class SyntheticForm(BudgetForm):
@@ -65,6 +66,7 @@ class InteractionsForm(Form):
     kind_column = column("The kind of interaction")
     time_column = column("Its time")
     count_column = column("How many a row stands for")
+    sheet = column("The sheet, in a workbook with several")
 
 
 def _sample(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:

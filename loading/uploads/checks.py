@@ -73,7 +73,9 @@ def check_runs(
     for file, renamed in zip(files, keys, strict=True):
         for name, results in file.runs.items():
             if NAMELESS.fullmatch(name) and name == file.file:
-                raise BadInput("A pipe doesn't say what this run is called. Give --name NAME.", file=name)
+                raise BadInput(
+                    "A pipe doesn't say what this run is called.", file=name, in_terminal="Give --name NAME."
+                )
             if name in runs:
                 raise BadInput(f"{runs[name][1]} also holds a run called {quoted(name)}.", file=file.file)
             runs[name] = _with_keys(results, renamed, file.file) if renamed else results, file.file
@@ -137,7 +139,9 @@ def check_labels(
             check_ids(labels, ["rater"], file.file, NAME_CHARACTERS)
         elif NAMELESS.fullmatch(file.file) and file.file in labels["rater"]:
             raise BadInput(
-                "A pipe doesn't say whose labels these are. Give --annotator NAME.", file=file.file
+                "A pipe doesn't say whose labels these are.",
+                file=file.file,
+                in_terminal="Give --annotator NAME.",
             )
         if made_by is None:
             _doubt_model_names(labels, file.file)
@@ -205,8 +209,9 @@ def _refuse_judged_export(path: Path) -> None:
     for _, block in () if is_json(source) else source.blocks():
         as_read.update(block.encode())
     if judged & {source.digest(), as_read.hexdigest()}:
-        cause = (
-            "This export holds a judge's grades, so it can't be loaded as people's. "
-            "Export with --source people for theirs alone, or load this with --made-by model."
+        raise BadInput(
+            "This export holds a judge's grades, so it can't be loaded as people's.",
+            file=path.name,
+            on_page="Export people's grades alone, or say that a model made these.",
+            in_terminal="Export with --source people for theirs alone, or load this with --made-by model.",
         )
-        raise BadInput(cause, file=path.name)

@@ -38,7 +38,7 @@ class Program(click.Group):
             with context.meta.setdefault("resources", ExitStack()):
                 return super().invoke(context)
         except Failure as failure:
-            click.echo(str(failure), err=True)
+            click.echo(failure.terminal_message, err=True)
             context.exit(failure.exit_status)
         except KeyboardInterrupt:
             click.echo("Interrupted before the end. What was stored is kept.", err=True)

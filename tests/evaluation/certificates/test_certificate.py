@@ -87,7 +87,7 @@ def test_verify_finds_what_was_altered(written, qrelgate):
         (1, "not that of its parts", lambda c: c["fingerprint"]["parts"].update(prompt="Be kind.")),
         (1, "scale is not", lambda c: c["grade_names"].append("Superb")),
         (1, "do not follow", lambda c: c["agreements"][0].update(kappa=0.99)),
-        (1, "gives more_labels", lambda c: c["looks"][-1]["evidence"].clear()),
+        (1, "asks for more labels", lambda c: c["looks"][-1]["evidence"].clear()),
         (2, "never looser", lambda c: c["thresholds"].update(margin=0.5)),
         (2, "off the scale", lambda c: c["looks"][0]["evidence"][0].update(judge=9)),
         (2, "at looks.0.index", lambda c: c["looks"][0].update(index=10**30)),

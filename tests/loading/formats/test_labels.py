@@ -10,7 +10,9 @@ HEADER = "query,doc_id,grade\n"
 @pytest.mark.parametrize("grade", ["5", "-1", "0.9", "NaN", "great", "9" * 40])
 def test_what_is_no_grade_on_the_scale_is_an_error_with_file_and_line(write, grade):
     with pytest.raises(
-        BadInput, match=r"a\.qrels, line 2: The grade .* is not on the scale 0–3.*--map-grade"
+        BadInput,
+        match=r"a\.qrels, line 2: The grade .* is not on the scale 0–3",
+        check=lambda error: "--map-grade" in error.terminal_message,
     ):
         read_labels(write("a.qrels", f"q 0 a 1\nq 0 b {grade}\n"), scale=range(4))
 

@@ -89,7 +89,9 @@ def test_copied_grades_in_a_quepid_book_are_said_so_and_count_once(write):
 
 def test_the_user_picks_the_raters_columns(write):
     path = write("wide.csv", WIDE_CSV)
-    with pytest.raises(BadInput, match=r"final_rating.*--rater-column"):
+    with pytest.raises(
+        BadInput, match=r"final_rating", check=lambda error: "--rater-column" in error.terminal_message
+    ):
         read_labels(path)
     labels = read_labels(path, options=ReadOptions(raters=WIDE_RATERS))
     grades = [labels.frame.filter(rater=rater)["grade"].to_list() for rater in WIDE_RATERS]

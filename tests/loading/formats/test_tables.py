@@ -86,7 +86,9 @@ def test_a_workbook_reads_the_same_and_its_errors_name_the_row(workbook):
 def test_a_workbook_with_several_tables_asks_for_the_sheet(workbook):
     header = ["query", "id", "grade"]
     path = workbook("a.xlsx", May=[header, ["a", "b", 1]], June=[header, ["a", "b", 2]])
-    with pytest.raises(BadInput, match=r"“May”, “June”.*--sheet"):
+    with pytest.raises(
+        BadInput, match=r"“May”, “June”", check=lambda error: "--sheet" in error.terminal_message
+    ):
         labels_of(path)
     assert labels_of(path, sheet="June") == [("a", "b", 2)]
 
@@ -117,7 +119,9 @@ def test_documents_keep_their_fields_in_order_and_with_their_types(write):
 
 def test_columns_with_other_names_are_asked_for(write):
     path = write("a.csv", "Suchbegriff;Artikel;Note\nLampe;17;2\n")
-    with pytest.raises(BadInput, match=r"“Suchbegriff”.*--column query=NAME"):
+    with pytest.raises(
+        BadInput, match=r"“Suchbegriff”", check=lambda error: "--column query=NAME" in error.terminal_message
+    ):
         labels_of(path)
     columns = {"query": "suchbegriff", "document": "Artikel", "grade": "Note"}
     assert labels_of(path, columns=columns) == [("Lampe", "17", 2)]
@@ -180,5 +184,5 @@ def test_xml_entities_are_not_expanded(write):
 
 
 def test_a_query_log_is_not_taken_for_ids_and_texts(write):
-    with pytest.raises(BadInput, match="--column query=NAME"):
+    with pytest.raises(BadInput, check=lambda error: "--column query=NAME" in error.terminal_message):
         read_queries(write("a.tsv", "red shoes\t120\nlamp\t80\n"))
