@@ -1,5 +1,8 @@
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
+from hashlib import sha256
 from typing import Any
 
 from django import forms
@@ -20,6 +23,32 @@ class SecretField(forms.CharField):
         super().__init__(
             required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}), **options
         )
+
+
+class EditForm(Form):
+    """A form that edits stored values, and won't overwrite what someone else saved while it was open.
+
+    `initial` holds today's values, and `also` any others that saving would replace. The template must show
+    the hidden field `based_on`.
+    """
+
+    based_on = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *arguments: Any, also: object = None, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        stored = json.dumps([also, *map(self.initial.get, self.fields)], default=str)
+        self.fields["based_on"].initial = sha256(stored.encode()).hexdigest()
+
+    def clean(self) -> dict[str, Any]:
+        today = self.fields["based_on"].initial
+        if self.cleaned_data.pop("based_on", "") not in ("", today):
+            self.data = copy(self.data)
+            self.data[self.add_prefix("based_on")] = today  # type: ignore[index]
+            raise forms.ValidationError(
+                "Someone else has changed this since you opened it, so yours isn't saved. "
+                "Open the page in another tab to see theirs, or save again to replace it."
+            )
+        return self.cleaned_data
 
 
 @contextmanager

@@ -40,6 +40,7 @@ def due_calibrations(projects: QuerySet[Project] | list[Project]) -> list[Calibr
     unfinished = Q(~Exists(newer), verdict=Verdict.MORE_LABELS) | Q(Exists(growth), freeze__suspended_at=None)
     found = (
         Calibration.objects.filter(unfinished, ~Exists(wanted), project__in=projects, voided="")
+        .filter(fingerprint__judge__archived=False)
         .annotate(looks_taken=Count("looks"), last_drawn=Subquery(drawn.values("position")[:1]))
         .select_related("project", "fingerprint__judge")
         .order_by("-pk")

@@ -18,14 +18,14 @@ from calibration.gate.selectors import agreements_at, calibration_effort
 from calibration.gate.status import due_calibrations, freezes_resting_on, latest_calibration, status_of
 from calibration.judges.forms import LimitsForm
 from calibration.judges.selectors import get_judge, newest_judges
-from core.forms import Form, failures_on, valid_or_bad_input
+from core.forms import EditForm, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
 LEFT, WIDTH, ROW = 90, 530, 34
 
 
-class ThresholdsForm(Form):
+class ThresholdsForm(EditForm):
     margin = forms.FloatField(label="The judge may be this far below the people")
     min_people = forms.FloatField(label="Lowest kappa between people")
     min_judge = forms.FloatField(label="Lowest kappa of the judge")

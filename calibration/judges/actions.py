@@ -47,7 +47,7 @@ def create_judge(
     operator: bool,
 ) -> Judge:
     """Saves a judge, as a new version if the edit could change a grade. What is None stays as it was."""
-    _check_name(name)
+    check_name(name)
     parsed = parse_judge_spec(spec) if spec is not None else None
     backend = parsed.backend if parsed else type(get_judge(project, name).backend)
     if parsed and not operator and (backend.operator_only or names_address(parsed.options)):
@@ -81,7 +81,7 @@ def create_judge(
 def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame") -> Judge:
     """Saves a judge of stored grades. `frame` has one rater's `query`, `document` and `grade`."""
 
-    _check_name(name)
+    check_name(name)
     grades = frame.select("query", "document", "grade").drop_nulls().sort("document", "query")
     scale = project.rubric.scale
     if "rater" in frame.columns and frame["rater"].n_unique() > 1:
@@ -99,7 +99,7 @@ def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame")
         return judge
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     longest = max_length_of(Judge, "name")
     if not re.fullmatch(r"\w[\w.+@ -]*", name) or len(name) > longest or name == "new":
         raise BadInput(
@@ -107,9 +107,17 @@ def _check_name(name: str) -> None:
         )
 
 
+def require_unused_name(project: Project, name: str) -> None:
+    if taken := versions_of(project, name).first():
+        raise BadInput(f"There is {'an archived' if taken.archived else 'a'} judge named {name} already.")
+
+
 def _newest_locked(project: Project, name: str) -> Judge | None:
     project.locked()
-    return versions_of(project, name).first()
+    last = versions_of(project, name).first()
+    if last and last.archived:
+        raise Refused(f"{name} is archived. Restore it first, or choose another name.")
+    return last
 
 
 def _apply(spec: JudgeSpec, judge: Judge, operator: bool) -> None:

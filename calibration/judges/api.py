@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from calibration.gate.status import valid_freeze, why_not_frozen
 from calibration.judges.actions import MOST_PROMPT_CHARS, create_judge
+from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.models import Judge
 from calibration.judges.selectors import judge_or_404, newest_judges, versions_of
 from core.fields import max_length_of
@@ -21,7 +22,7 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
 
     class Meta:
         model = Judge
-        fields = ["name", "version", "kind", "spec", "prompt", "examples", "created_at"]
+        fields = ["name", "version", "kind", "spec", "prompt", "examples", "archived", "created_at"]
         read_only_fields = fields
 
 
@@ -41,14 +42,23 @@ class NewJudgeSerializer(serializers.Serializer[Any]):
     prompt = serializers.CharField(max_length=MOST_PROMPT_CHARS, required=False, allow_blank=True)
 
 
+class JudgeChangeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(required=False, help_text="Only a judge that hasn't been tried is renamed.")
+    restore = serializers.BooleanField(default=False, help_text="Brings an archived judge back.")
+
+
+class JudgeRemovalSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField(help_text="Says whether it was deleted or archived.")
+
+
 class JudgesView(LeadView, generics.ListAPIView[Judge]):
-    """The newest version of each judge."""
+    """The newest version of each judge. With `?archived=true`, of each archived judge."""
 
     serializer_class = JudgeSerializer
     queryset = Judge.objects.none()
 
     def get_queryset(self) -> QuerySet[Judge]:
-        return newest_judges(self.project)
+        return newest_judges(self.project, archived=self.request.GET.get("archived") == "true")
 
     @extend_schema(
         summary="Add a judge, or edit it as a new version",
@@ -74,6 +84,23 @@ class JudgeView(LeadView):
             "why_not_frozen": "" if freeze else why_not_frozen(newest),
         }
         return Response(JudgeStatusSerializer(status).data)
+
+    @extend_schema(
+        summary="Rename or restore a judge", request=JudgeChangeSerializer, responses=JudgeSerializer
+    )
+    def patch(self, request: Request, project: str, judge: str) -> Response:
+        found, change = judge_or_404(self.project, judge), self.valid(JudgeChangeSerializer)
+        rename_judge(judge=found, name=change.get("name", judge))
+        found.refresh_from_db()
+        if change["restore"]:
+            restore_judge(judge=found)
+        return Response(JudgeSerializer(judge_or_404(self.project, found.name)).data)
+
+    @extend_schema(
+        summary="Delete a judge, or archive it if it has been tried", responses={200: JudgeRemovalSerializer}
+    )
+    def delete(self, request: Request, project: str, judge: str) -> Response:
+        return Response({"summary": remove_judge(judge=judge_or_404(self.project, judge))})
 
 
 @extend_schema(summary="List a judge's versions")

@@ -7,21 +7,34 @@ import click
 from calibration.gate.selectors import listed_judges
 from calibration.gate.status import valid_freeze
 from calibration.judges.actions import create_judge
-from calibration.judges.selectors import versions_of
+from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
+from calibration.judges.selectors import get_judge, newest_judges, versions_of
 from core.cli.output import print_table
 from core.cli.paths import EXISTING_INPUT
 from core.cli.pipes import as_file
 from core.text_files import Source
+from labelling.projects.models import Project
 from labelling.projects.selectors import get_project
 
 
 @click.command()
 @click.argument("project")
 @click.argument("name")
-@click.argument("spec")
+@click.argument("spec", required=False)
 @click.option("--prompt", type=EXISTING_INPUT, help="Instructions, as text.")
-def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
-    """Add a judge, or edit it as a new version.
+@click.option("--rename", metavar="NEW_NAME", help="Rename a judge that hasn't been tried.")
+@click.option("--remove", is_flag=True, help="Delete it, or archive it if it has been tried.")
+@click.option("--restore", is_flag=True, help="Bring an archived judge back.")
+def judge(
+    project: str,
+    name: str,
+    spec: str | None,
+    prompt: Path | None,
+    rename: str | None,
+    remove: bool,
+    restore: bool,
+) -> None:
+    """Add a judge, edit it as a new version, or remove it.
 
     \b
     SPEC is one of:
@@ -30,7 +43,22 @@ def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
       recorded=FILE                                     grades from a file
       module:Class[,option=value...]                    your own code
     """
+    if [spec is not None, bool(rename), remove, restore].count(True) != 1:
+        raise click.UsageError("Give either SPEC, --rename, --remove or --restore.")
     found = get_project(project)
+    if spec is not None:
+        _save_judge(found, name, spec, prompt)
+    elif rename:
+        rename_judge(judge=get_judge(found, name), name=rename)
+        click.echo(f"Renamed {name} to {rename}.")
+    elif restore:
+        restore_judge(judge=get_judge(found, name))
+        click.echo(f"Restored {name}.")
+    else:
+        click.echo(remove_judge(judge=get_judge(found, name)))
+
+
+def _save_judge(found: Project, name: str, spec: str, prompt: Path | None) -> None:
     if recorded := re.fullmatch(r"recorded=(.+)", spec):
         spec = f"recorded={as_file(recorded[1])}"
     before = versions_of(found, name).first() if name.isprintable() else None
@@ -41,7 +69,7 @@ def judge(project: str, name: str, spec: str, prompt: Path | None) -> None:
         f"{made} stands: nothing changed that could change a grade." if made == before else f"Saved {made}."
     )
     step = "label" if valid_freeze(made) else "calibrate"
-    click.echo(f"{news} Next: {shlex.join(['qrelgate', step, project, name])}")
+    click.echo(f"{news} Next: {shlex.join(['qrelgate', step, found.slug, name])}")
 
 
 @click.command()
@@ -50,4 +78,5 @@ def judges(project: str) -> None:
     """List a project's judges."""
     found = get_project(project)
     rows = [(row.judge.name, row.judge.version, row.status, row.judge.spec) for row in listed_judges(found)]
+    rows += [(old.name, old.version, "Archived", old.spec) for old in newest_judges(found, archived=True)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)

@@ -17,6 +17,8 @@ class Judge(models.Model):
     options = models.JSONField(default=dict, blank=True)
     prompt = models.TextField(blank=True)
     examples = models.JSONField(default=list, blank=True)
+    # Left out of lists and advice. All of a judge's versions are archived together.
+    archived = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

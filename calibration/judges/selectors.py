@@ -54,9 +54,17 @@ def judge_or_404(project: Project, name: str) -> Judge:
         raise Http404("There is no such judge.") from None
 
 
-def newest_judges(project: Project) -> QuerySet[Judge]:
+def has_been_tried(judge: Judge) -> bool:
+    """Whether any version has spent an attempt on a sample. The gate's record then rests on it."""
+    attempts = judge.project.calibrations.filter(attempt__isnull=False)
+    return attempts.filter(fingerprint__judge__name=judge.name).exists()
+
+
+def newest_judges(project: Project, *, archived: bool = False) -> QuerySet[Judge]:
     newer = project.judges.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
-    return project.judges.filter(~Exists(newer)).select_related("endpoint").order_by("name")
+    return (
+        project.judges.filter(~Exists(newer), archived=archived).select_related("endpoint").order_by("name")
+    )
 
 
 def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any]:

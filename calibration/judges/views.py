@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
 from calibration.endpoints.forms import endpoint_field, offer_endpoints
 from calibration.endpoints.selectors import open_endpoints
@@ -15,12 +16,13 @@ from calibration.judges.actions import (
     MOST_PROMPT_CHARS,
     Example,
     create_judge,
+    require_unused_name,
 )
+from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.forms import LimitsForm
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
-from calibration.judges.selectors import judge_or_404, versions_of
-from core.errors import BadInput
+from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
 from core.fields import max_length_of
 from core.forms import Form, failures_on
 from labelling.projects.access import ProjectRequest, lead_page
@@ -86,8 +88,7 @@ def judge_new(request: ProjectRequest, project: Project) -> HttpResponse:
 
 
 def _unused(project: Project, name: str) -> str:
-    if versions_of(project, name).exists():
-        raise BadInput(f"There is a judge named {name} already.")
+    require_unused_name(project, name)
     return name
 
 
@@ -98,7 +99,8 @@ def _saved(request: ProjectRequest, judge: Judge) -> HttpResponse:
 
 @lead_page
 def judge_list(request: ProjectRequest, project: Project) -> HttpResponse:
-    return render(request, "calibration/judges/list.html", {"rows": listed_judges(project)})
+    context = {"rows": listed_judges(project), "archived": newest_judges(project, archived=True)}
+    return render(request, "calibration/judges/list.html", context)
 
 
 @lead_page
@@ -108,6 +110,7 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
     context = {
         "judge": newest,
         "has_prompt": newest.backend.has_prompt,
+        "is_tried": has_been_tried(newest),
         "freeze": freeze,
         "outgrown": freeze and has_outgrown(freeze),
         "why_not": "" if freeze else why_not_frozen(newest),
@@ -120,8 +123,26 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
     return render(request, "calibration/judges/detail.html", context)
 
 
+@lead_page
+@require_POST
+def judge_change(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    found = judge_or_404(project, judge)
+    if "remove" in request.POST:
+        messages.success(request, remove_judge(judge=found))
+        return redirect("judges", project.slug)
+    if "restore" in request.POST:
+        restore_judge(judge=found)
+        messages.success(request, f"Restored {judge}.")
+        return redirect("judge", project.slug, judge)
+    name = request.POST.get("name", "").strip()
+    rename_judge(judge=found, name=name)
+    messages.success(request, f"It is now named {name}.")
+    return redirect("judge", project.slug, name)
+
+
 urlpatterns = [
     path("projects/<slug:project>/judges/new/", judge_new, name="judge-new"),
     path("projects/<slug:project>/judges/", judge_list, name="judges"),
     path("projects/<slug:project>/judges/<str:judge>/", judge_detail, name="judge"),
+    path("projects/<slug:project>/judges/<str:judge>/change/", judge_change, name="judge-change"),
 ]

@@ -19,18 +19,18 @@ from calibration.lab.selectors import find_pair, pairs_for_lab, suggested_exampl
 from calibration.lab.tryouts import load_lab
 from calibration.lab.views import render_lab
 from core.errors import BadInput, Failure
-from core.forms import failures_on
+from core.forms import EditForm, failures_on
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
 
-class EditorForm(ModelForm):
+class EditorForm(EditForm, ModelForm):
     """Each ticked example also sends `grade-PAIR` and `reason-PAIR`."""
 
     def __init__(self, judge: Judge, data: Any) -> None:
         options = ", ".join(f"{name}={value}" for name, value in judge.options.items())
         initial = {"endpoint": str(judge.endpoint), "model": judge.model, "prompt": judge.prompt}
-        super().__init__(judge.project, data, initial={**initial, "options": options})
+        super().__init__(judge.project, data, initial={**initial, "options": options}, also=judge.examples)
         self.judge = judge
         self.practice = {str(pair.pk): pair for pair in pairs_for_lab(judge.project)}
         self.fields["example"] = forms.MultipleChoiceField(

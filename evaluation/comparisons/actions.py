@@ -213,3 +213,10 @@ def reproduce_or_start(*, evaluation: Evaluation) -> str | Job:
 def do_reproduce(work: Work) -> dict[str, Any]:
 
     return {"summary": reproduce(evaluation=Evaluation.objects.get(pk=work.arguments["evaluation"]))}
+
+
+def delete_evaluation(*, evaluation: Evaluation) -> str:
+    """Deletes a saved evaluation. Its side by sides, and the holes that it queued, stay."""
+    deleted = f"Deleted evaluation {evaluation.pk}."
+    evaluation.delete()
+    return deleted

@@ -11,7 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.http import AnyAccept, NewestFirst
-from evaluation.comparisons.actions import do_or_start, evaluate_project, label_holes, reproduce_or_start
+from evaluation.comparisons.actions import (
+    delete_evaluation,
+    do_or_start,
+    evaluate_project,
+    label_holes,
+    reproduce_or_start,
+)
 from evaluation.comparisons.downloads import DOWNLOADS, evaluation_download
 from evaluation.comparisons.models import Evaluation
 from evaluation.exports.formats import SOURCES
@@ -129,9 +135,14 @@ class EvaluationsView(ProjectEvaluations, generics.ListAPIView[Evaluation]):
         return created_or_started(result, lambda saved: EvaluationDetailSerializer(saved).data)
 
 
-@extend_schema(summary="Read a saved evaluation")
+@extend_schema_view(get=extend_schema(summary="Read a saved evaluation"))
 class EvaluationView(ProjectEvaluations, generics.RetrieveAPIView[Evaluation]):
     serializer_class = EvaluationDetailSerializer
+
+    @extend_schema(summary="Delete a saved evaluation")
+    def delete(self, request: Request, project: str, pk: int) -> Response:
+        delete_evaluation(evaluation=self.get_object())
+        return Response(status=204)
 
 
 class HolesView(ProjectEvaluations):

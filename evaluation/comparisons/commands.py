@@ -7,7 +7,7 @@ from core.cli.output import json_option, print_json, print_table
 from core.cli.paths import FILE
 from core.cli.progress_bar import progress_bar
 from core.cli.whole_file import write_whole
-from evaluation.comparisons.actions import evaluate_project, label_holes, reproduce
+from evaluation.comparisons.actions import delete_evaluation, evaluate_project, label_holes, reproduce
 from evaluation.comparisons.downloads import evaluation_file
 from evaluation.comparisons.selectors import get_evaluation
 from evaluation.pairwise.actions import save_side_by_side
@@ -46,9 +46,12 @@ def report_on_project(
 
 @click.command()
 @click.argument("project")
+@click.option("--delete", type=int, metavar="NUMBER", help="Delete this one first.")
 @json_option
-def evaluations(project: str, as_json: bool) -> None:
-    """List a project's saved evaluations."""
+def evaluations(project: str, delete: int | None, as_json: bool) -> None:
+    """List a project's saved evaluations, or delete one."""
+    if delete is not None:
+        click.echo(delete_evaluation(evaluation=get_evaluation(get_project(project), delete)), err=True)
     saved = list(get_project(project).evaluations.values("id", "created_at", "systems", "metric", "verdict"))
     if as_json:
         print_json({"evaluations": saved})

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from core.forms import Form, failures_on
 from evaluation.comparisons.actions import (
     Saved,
+    delete_evaluation,
     do_or_start,
     evaluate_project,
     label_holes,
@@ -180,6 +181,13 @@ def holes(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 
 
 @lead_page
+@require_POST
+def delete(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
+    messages.success(request, delete_evaluation(evaluation=get_object_or_404(project.evaluations, pk=pk)))
+    return redirect("evaluations", project.slug)
+
+
+@lead_page
 def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
     return evaluation_download(get_object_or_404(project.evaluations, pk=pk), kind)
 
@@ -190,6 +198,7 @@ urlpatterns = [
     path("projects/<slug:project>/evaluations/<int:pk>/again/", evaluate_again, name="evaluate-again"),
     path("projects/<slug:project>/evaluations/<int:pk>/reproduce/", reproduce, name="reproduce"),
     path("projects/<slug:project>/evaluations/<int:pk>/holes/", holes, name="label-holes"),
+    path("projects/<slug:project>/evaluations/<int:pk>/delete/", delete, name="evaluation-delete"),
     *(
         path(
             f"projects/<slug:project>/evaluations/<int:pk>/{name}",

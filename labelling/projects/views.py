@@ -10,7 +10,7 @@ from django.urls import path
 from django.utils.text import slugify
 
 from core.errors import BadInput
-from core.forms import Form, failures_on
+from core.forms import EditForm, Form, failures_on
 from labelling.corpus.display import KINDS, shown_fields, usual_kind
 from labelling.corpus.selectors import field_names, loaded_documents
 from labelling.projects.access import ProjectRequest, UserRequest, lead_page
@@ -64,7 +64,7 @@ def project_delete(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "labelling/projects/delete.html", {"form": form})
 
 
-class GeneralForm(Form):
+class GeneralForm(EditForm):
     title = forms.CharField(max_length=MAX_TITLE)
     highlight_query = forms.BooleanField(
         label="Highlight the query's words in documents while labelling",

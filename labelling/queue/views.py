@@ -6,7 +6,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from core.errors import BadInput
-from core.forms import Form
+from core.forms import EditForm, Form
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from labelling.queue.actions import configure_queue, start_queueing, withdraw_requests
@@ -23,7 +23,7 @@ class OverlapForm(Form):
     )
 
 
-class ReservationForm(Form):
+class ReservationForm(EditForm):
     reservation_minutes = forms.IntegerField(
         label="Minutes",
         min_value=1,

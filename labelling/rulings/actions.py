@@ -25,11 +25,20 @@ def _locked_detail(project: Project, pair: Pair) -> PairDetail:
     return detail
 
 
+def _require_seen(detail: PairDetail, based_on: int | None) -> None:
+    if detail.ruling and based_on not in (None, detail.ruling.pk):
+        raise Refused(
+            f"{detail.ruling.member} ruled {detail.ruling.grade_name} on that pair after you opened it, "
+            "and their ruling stands. You can change it on the pair's page."
+        )
+
+
 @transaction.atomic
-def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
+def rule(*, member: Member, pair: Pair, grade: int, based_on: int | None = None) -> Ruling:
     """Records a lead's ruling, which becomes the pair's grade in the qrels.
 
-    The labels stay as they are, and the gate uses only them.
+    The labels stay as they are, and the gate uses only them. `based_on` is the id of the ruling that the
+    lead saw, or 0 if they saw none. If it is given, a ruling that they didn't see is never replaced.
     """
     detail, rubric = _locked_detail(member.project, pair), member.project.rubric
     if not member.is_lead or member.removed_at or member.set_aside_at:
@@ -38,6 +47,7 @@ def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
         raise BadInput(f"A grade is from 0 to {rubric.scale[-1]}.")
     if detail.ruling and (detail.ruling.grade, detail.ruling.rubric) == (grade, rubric):
         return detail.ruling
+    _require_seen(detail, based_on)
     pair.rulings.filter(ended_at=None).update(ended_at=timezone.now(), ending=Ending.CHANGED)
     ruling = pair.rulings.create(member=member, rubric=rubric, grade=grade)
     DraftExample.objects.filter(ruling=detail.ruling).update(ruling=ruling)
@@ -45,8 +55,8 @@ def rule(*, member: Member, pair: Pair, grade: int) -> Ruling:
 
 
 @transaction.atomic
-def withdraw_ruling(*, member: Member, pair: Pair) -> None:
-    _locked_detail(member.project, pair)
+def withdraw_ruling(*, member: Member, pair: Pair, based_on: int | None = None) -> None:
+    _require_seen(_locked_detail(member.project, pair), based_on)
     ended = {"ended_at": timezone.now(), "ending": Ending.UNDONE, "withdrawn_by": member}
     pair.rulings.filter(ended_at=None).update(**ended)
 

@@ -15,7 +15,11 @@ from labelling.rulings.models import DraftExample
 
 
 class RulingSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(read_only=True)
     grade = serializers.IntegerField()
+    based_on = serializers.IntegerField(
+        write_only=True, required=False, help_text="Replace only the ruling with this id. 0 replaces none."
+    )
     member = serializers.CharField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 

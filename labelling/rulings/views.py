@@ -8,7 +8,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from core.errors import BadInput
-from core.forms import Form
+from core.forms import Form, valid_or_bad_input
 from labelling.pool.selectors import pair_detail_or_404, pair_details
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -23,6 +23,10 @@ class PlaceForm(Form):
     ahead = forms.RegexField(rf"^[0-9]{{1,18}}(\.[0-9]{{1,18}}){{0,{2 * BATCH}}}$", required=False)
     skipped = forms.IntegerField(min_value=0, max_value=10**9, required=False)
     last = forms.IntegerField(required=False)
+
+
+class SeenRulingForm(Form):
+    based_on = forms.IntegerField(required=False)
 
 
 @dataclass(frozen=True)
@@ -79,15 +83,16 @@ def change_ruling(request: ProjectRequest, project: Project, pk: int) -> HttpRes
     """
     pair, place = pair_detail_or_404(project, pk).pair, Place.read(request.GET)
     others = [other for other in place.ahead if other != pk]
+    based_on = valid_or_bad_input(SeenRulingForm(request.POST))["based_on"]
     if "withdraw" in request.POST:
-        withdraw_ruling(member=request.member, pair=pair)
+        withdraw_ruling(member=request.member, pair=pair, based_on=based_on)
         place = replace(place, ahead=[pk, *others], last=0)
     elif "example" in request.POST:
         make_example(project=project, pair=pair)
     elif "drop" in request.POST:
         drop_example(pair=pair)
     else:
-        rule(member=request.member, pair=pair, grade=_grade(request, project))
+        rule(member=request.member, pair=pair, grade=_grade(request, project), based_on=based_on)
         place = replace(place, ahead=others, last=pk)
     if request.GET:
         return redirect(reverse("disagreements", args=[project.slug]) + str(place))

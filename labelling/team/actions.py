@@ -26,15 +26,30 @@ def find_or_add_member(*, project: Project, name: str, role: str | None) -> Memb
 
 
 @transaction.atomic
-def invite(*, project: Project, name: str, role: str | None = None, by: Member | None = None) -> str:
+def invite(
+    *,
+    project: Project,
+    name: str,
+    role: str | None = None,
+    by: Member | None = None,
+    same_person: bool = False,
+) -> str:
     """Makes an invite link.
 
     An existing member of that name who can't log in keeps their labels, and their role unless one is given.
+    So a removed member's name is refused, unless `same_person` says that it is they who are coming back.
     """
     project.locked()
     member = find_or_add_member(project=project, name=name, role=role)
     if member.can_log_in:
         raise Refused(f"{member.name} has already joined. If they can't log in, reset their password.")
+    if member.removed_at and not same_person:
+        raise Refused(
+            f"{member.name} was removed, and whoever joins under that name takes over their labels. "
+            "For someone else, use another name.",
+            on_page="To let the same person back in, use Invite in their row.",
+            in_terminal="To let the same person back in, give --same-person.",
+        )
     member.invites.all().delete()
     role = role or (Role.ANNOTATOR if member.removed_at else member.role)
     return make_link(Purpose.INVITE, member=member, role=role, made_by=by)

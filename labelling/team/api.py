@@ -31,6 +31,9 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
 class InviteSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=MAX_NAME)
     role = serializers.ChoiceField(Role.choices, required=False)
+    same_person = serializers.BooleanField(
+        default=False, help_text="Lets a removed member back in, with their labels."
+    )
 
 
 class RoleSerializer(serializers.Serializer[Any]):

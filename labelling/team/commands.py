@@ -24,10 +24,11 @@ def print_link(path: str) -> None:
 @click.argument("project")
 @click.argument("name")
 @role_option
-def invite(project: str, name: str, role: str | None) -> None:
+@click.option("--same-person", is_flag=True, help="Let a removed member back in, with their labels.")
+def invite(project: str, name: str, role: str | None, same_person: bool) -> None:
     """Print a one-time link that lets a person join."""
     opened = get_project(project)
-    print_link(members.invite(project=opened, name=name, role=role))
+    print_link(members.invite(project=opened, name=name, role=role, same_person=same_person))
 
 
 @click.command()

@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from core.errors import BadInput
+from core.errors import BadInput, Refused
 from core.forms import Form, failures_on
 from labelling.accounts.actions import reset_member_link
 from labelling.projects.access import ProjectRequest, lead_page
@@ -40,8 +40,17 @@ def members(request: ProjectRequest, project: Project) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if form.is_valid():
         with failures_on(form):
-            link = invite(project=project, by=request.member, **form.cleaned_data)
-            return _page(request, project, InviteForm(), link=link, invited=form.cleaned_data["name"])
+            same_person, name = "same_person" in request.POST, form.cleaned_data["name"]
+            if (
+                not same_person
+                and project.members.filter(name=name, user=None, labels__isnull=False).exists()
+            ):
+                raise Refused(
+                    f"{name} has labels here, and whoever joins under that name takes them over. For someone "
+                    "else, use another name. For the same person, use Invite in their row."
+                )
+            link = invite(project=project, by=request.member, same_person=same_person, **form.cleaned_data)
+            return _page(request, project, InviteForm(), link=link, invited=name)
     if request.POST.get("reset", "").isdecimal():
         form = InviteForm()
         member = get_object_or_404(project.members, pk=request.POST["reset"][:20])

@@ -8,6 +8,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,8 +17,8 @@ from core.errors import BadInput, Refused, Stopped
 from core.fields import max_length_of
 from core.limits import NAME_CHARACTERS
 from core.wording import counted, free_name, quoted
-from jobs.actions import start_job
-from jobs.models import Job
+from jobs.actions import cancel_job, start_job
+from jobs.models import UNFINISHED, Job
 from jobs.work import Work
 from labelling.projects.models import Project
 from loading.engines.models import Engine
@@ -42,20 +44,69 @@ def get_engine(project: Project, name: str) -> Engine:
     return engines[name]
 
 
+@transaction.atomic
 def save_engine(
-    *, project: Project, name: str, preset: str, url: str, search_fields: Sequence[str] = (), **overrides: Any
+    *,
+    project: Project,
+    name: str,
+    preset: str,
+    url: str,
+    search_fields: Sequence[str] = (),
+    replace: bool = True,
+    **overrides: Any,
 ) -> Engine:
-    """Adds an engine, or replaces the one of that name. `overrides` holds fields of EngineSettings."""
+    """Adds an engine or, with `replace`, edits the one of that name.
+
+    `overrides` holds fields of EngineSettings.
+    """
+    _check_name(project, name, may_exist=replace)
+    settings = asdict(engine_settings(preset, url, search_fields, **overrides))
+    engine, _ = project.engines.update_or_create(name=name, defaults={"preset": preset, "settings": settings})
+    return _update_fetches(engine)
+
+
+@transaction.atomic
+def rename_engine(*, engine: Engine, name: str) -> Engine:
+    """Renames an engine. Its runs keep their names."""
+    _check_name(engine.project, name, may_exist=name == engine.name)
+    engine.name = name
+    engine.save(update_fields=["name"])
+    return _update_fetches(engine)
+
+
+def _check_name(project: Project, name: str, *, may_exist: bool) -> None:
     longest = max_length_of(Engine, "name")
     if not re.fullmatch(r"[-\w]+", name, re.ASCII) or len(name) > longest:
         raise BadInput(f"An engine's name is up to {longest} letters, digits, dashes and underscores.")
-    settings = asdict(engine_settings(preset, url, search_fields, **overrides))
-    return project.engines.update_or_create(name=name, defaults={"preset": preset, "settings": settings})[0]
+    project.locked()
+    if not may_exist and project.engines.filter(name=name).exists():
+        raise Refused(f"There is an engine named {name} already. Edit that one, or choose another name.")
 
 
+def _unfinished_fetches(engine: Engine) -> QuerySet[Job]:
+    fetches = Job.objects.filter(scope=engine.project.slug, key__startswith=f"fetch {engine.pk} ")
+    return fetches.filter(state__in=UNFINISHED)
+
+
+def _update_fetches(engine: Engine) -> Engine:
+    """A fetch that is resumed starts afresh, and must ask the engine as it now is."""
+    for job in _unfinished_fetches(engine):
+        job.arguments["source"] |= {
+            "engine": engine.name,
+            "preset": engine.preset,
+            "settings": engine.settings,
+        }
+        job.save(update_fields=["arguments"])
+    return engine
+
+
+@transaction.atomic
 def remove_engine(*, project: Project, name: str) -> None:
     """Removes an engine. Its runs stay, each with the settings that it was fetched with."""
-    get_engine(project, name).delete()
+    engine = get_engine(project, name)
+    for job in _unfinished_fetches(engine):
+        cancel_job(job=job, message="Its engine was removed.")
+    engine.delete()
 
 
 def start_fetch(

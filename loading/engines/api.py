@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from jobs.api import JobSerializer
 from labelling.projects.access import LeadView, is_operator
 from loading.engines import actions as fetch
-from loading.engines.actions import ONLY_THE_OPERATOR, remove_engine, save_engine
+from loading.engines.actions import ONLY_THE_OPERATOR, remove_engine, rename_engine, save_engine
 from loading.engines.models import Engine
 from loading.engines.settings import PRESETS, parse_body
 
@@ -38,6 +38,10 @@ class EngineSettingsSerializer(serializers.Serializer[Any]):
 
     def validate_body(self, body: Any) -> Any:
         return parse_body(json.dumps(body))
+
+
+class EngineNameSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
 
 
 class FetchSerializer(serializers.Serializer[Any]):
@@ -72,6 +76,11 @@ class EngineView(ProjectEngines):
     @extend_schema(summary="Add or replace an engine (operator only)", request=EngineSettingsSerializer)
     def put(self, request: Request, project: str, name: str) -> Response:
         engine = save_engine(project=self.project, name=name, **self.valid(EngineSettingsSerializer))
+        return Response(EngineSerializer(engine).data)
+
+    @extend_schema(summary="Rename an engine (operator only)", request=EngineNameSerializer)
+    def patch(self, request: Request, project: str, name: str) -> Response:
+        engine = rename_engine(engine=self.get_object(), **self.valid(EngineNameSerializer))
         return Response(EngineSerializer(engine).data)
 
     @extend_schema(summary="Remove an engine (operator only)")

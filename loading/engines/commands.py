@@ -3,6 +3,7 @@ from typing import Any, BinaryIO
 import click
 
 from core.cli.output import json_option, print_json, print_table
+from core.storable import storable
 from jobs.foreground import run_in_foreground
 from labelling.projects.selectors import get_project
 from loading.engines.actions import (
@@ -10,6 +11,7 @@ from loading.engines.actions import (
     USUAL_DEPTH,
     get_engine,
     remove_engine,
+    rename_engine,
     save_engine,
     start_fetch,
 )
@@ -37,21 +39,31 @@ from loading.engines.settings import MOST_BODY_BYTES, PRESETS, EngineSettings, p
     help=f"basic (user:password), bearer, apikey, or a header's name. [{EngineSettings.auth}]",
 )
 @click.option("--timeout", type=float, help=f"Seconds for one query. [{EngineSettings.timeout}]")
+@click.option("--rename", metavar="NEW_NAME", help="Give the engine another name.")
 @click.option("--remove", is_flag=True, help="Remove the engine. Its runs stay.")
 def engine(
-    project: str, name: str, url: str | None, body: BinaryIO | None, remove: bool, **given: Any
+    project: str,
+    name: str,
+    url: str | None,
+    body: BinaryIO | None,
+    rename: str | None,
+    remove: bool,
+    **given: Any,
 ) -> None:
     """Add a search engine to fetch runs from, or replace it.
 
     With a preset, URL is the index or collection. Otherwise it may hold {{query}} and {{depth}}.
     """
-    if bool(url) == remove:
-        raise click.UsageError("Give either the engine's URL or --remove.")
+    if [bool(url), bool(rename), remove].count(True) != 1:
+        raise click.UsageError("Give either the engine's URL, --rename or --remove.")
     opened = get_project(project)
     if url:
         template = parse_body(body.read(MOST_BODY_BYTES + 1), body.name) if body else None
+        done = "Replaced" if opened.engines.filter(name=storable(name)).exists() else "Saved"
         save_engine(project=opened, name=name, url=url, body=template, **given)
-        click.echo(f"Saved {name}. Next: qrelgate fetch {project} {name}")
+        click.echo(f"{done} {name}. Next: qrelgate fetch {project} {name}")
+    elif rename:
+        click.echo(f"Renamed {name} to {rename_engine(engine=get_engine(opened, name), name=rename)}.")
     else:
         remove_engine(project=opened, name=name)
         click.echo(f"Removed {name}.")

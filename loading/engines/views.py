@@ -1,16 +1,18 @@
 import json
+from copy import copy
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from core.fields import max_length_of
-from core.forms import Form, failures_on
+from core.forms import EditForm, Form, failures_on
 from core.limits import NAME_CHARACTERS
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -20,6 +22,7 @@ from loading.engines.actions import (
     USUAL_DEPTH,
     get_engine,
     remove_engine,
+    rename_engine,
     save_engine,
     start_fetch,
 )
@@ -31,7 +34,7 @@ def optional(label: str, help_text: str, **options: Any) -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, **options)
 
 
-class EngineForm(Form):
+class EngineForm(EditForm):
     name = forms.SlugField(max_length=max_length_of(Engine, "name"), help_text="Its runs are named after it.")
     preset = forms.ChoiceField(label="Kind", choices=PRESETS)
     url = forms.CharField(
@@ -112,8 +115,11 @@ def engine_edit(request: ProjectRequest, project: Project, name: str = "") -> Ht
         form.fields["search_fields"].widget = forms.HiddenInput()
         form.fields["preset"].disabled = True
     if form.is_valid():
-        with failures_on(form):
-            messages.success(request, f"Saved {save_engine(project=project, **form.settings())}.")
+        with failures_on(form), transaction.atomic():
+            if engine:
+                rename_engine(engine=copy(engine), name=form.cleaned_data["name"])
+            saved = save_engine(project=project, replace=bool(engine), **form.settings())
+            messages.success(request, f"Saved {saved}.")
             return redirect("engines", project.slug)
     return render(request, "loading/engines/engine.html", {"form": form, "engine": engine})
 

@@ -28,7 +28,8 @@ class Position:
         self.unpooled_run = run_outside_pool(project)
         self.people = project.members.filter(removed_at=None, set_aside_at=None).count()
         self.labels_missing = max((part.labels_missing for part in queue_progress(project)), default=0)
-        self.judges = list(dict.fromkeys(project.judges.order_by("-pk").values_list("name", flat=True)))
+        in_use = project.judges.filter(archived=False)
+        self.judges = list(dict.fromkeys(in_use.order_by("-pk").values_list("name", flat=True)))
         self.status = self._furthest_status()
         self.due = next(iter(due_calibrations([project])), None)
         self.frozen = self.status is not None and self.status.verdict == Verdict.PASS
@@ -56,7 +57,8 @@ class Position:
 
     def _furthest_status(self) -> JudgeStatus | None:
         """The newest calibration, unless an older freeze still stands or has been suspended since."""
-        newest_first = self.project.calibrations.order_by("-pk")
+        in_use = self.project.calibrations.exclude(fingerprint__judge__archived=True, freeze=None)
+        newest_first = in_use.order_by("-pk")
         frozen = newest_first.filter(freeze__isnull=False, freeze__suspended_at=None).first()
         if frozen and (status := status_of(frozen)).verdict != Verdict.OUT_OF_DATE:
             return status

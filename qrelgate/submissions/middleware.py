@@ -71,7 +71,7 @@ def _claim(form: SentForm) -> bool:
     """Returns whether this is the form's first copy. The primary key decides between processes."""
     now, kept = timezone.now(), Submission.objects
     old = Q(updated_at__lt=now - REPLY_LIFETIME)
-    # Someone who sends another form, goes back and sends the first again means it, as in Pause, Resume, Pause.
+    # Whoever sends another form and then goes back to the first means it, as in Pause, Resume, Pause.
     superseded = Q(browser=form.browser) & ~Q(pk=form.digest)
     kept.filter(old | superseded, can_be_reloaded=False, reply__isnull=False).delete()
     kept.filter(updated_at__lt=now - RELOAD_LIFETIME).delete()

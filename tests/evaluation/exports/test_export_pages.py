@@ -55,6 +55,7 @@ def test_the_operator_adds_edits_and_removes_an_engine(page, project):
     page.get_by_role("link", name="Edit live").click()
     assert project.engines.get().settings == saved | {"timeout": 5}
     page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Yes, remove").click()
     page.get_by_text("No engine yet").wait_for()
 
 

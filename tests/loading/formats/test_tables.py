@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import zipfile
 
 import pytest
@@ -160,7 +161,7 @@ def test_a_plain_list_of_queries_is_one_query_a_line(write):
     ids=lambda value: str(value)[:20].encode("ascii", "replace").decode().replace("\0", ""),
 )
 def test_bad_input_is_named_with_its_place(write, name, content, message):
-    with pytest.raises(BadInput, match=message):
+    with pytest.raises(BadInput, check=lambda error: bool(re.search(message, error.terminal_message))):
         read_documents(write(name, content))
 
 

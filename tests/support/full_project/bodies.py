@@ -68,6 +68,7 @@ PAGES: dict[str, dict[str, Any]] = {
     "gold": {"make": ""},
     "gold-pair": {"grade": 1},
     "join": ACCOUNT,
+    "judge-change": {"remove": ""},
     "judge-edit": PROMPT,
     "judge-new": PROMPT | {"name": "another"},
     "lab-messages": PROMPT,
