@@ -14,6 +14,7 @@ from rest_framework.views import exception_handler
 
 from core.errors import BadInput, Failure
 from core.http import previous_page
+from labelling.projects.access import Removed
 
 
 def http_status(failure: Failure) -> int:
@@ -33,12 +34,16 @@ class FailureMiddleware(MiddlewareMixin):
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return JsonResponse({"detail": "There is no such route. /api/docs/ lists them."}, status=404)
+    if isinstance(exception, Removed):
+        return render(request, "failure.html", {"reason": exception}, status=404)
     return page_not_found(request, exception)
 
 
 def api_exception_handler(exception: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(exception, Failure):
         return Response({"detail": str(exception)}, status=http_status(exception))
+    if isinstance(exception, Removed):
+        return Response({"detail": str(exception), "removed": True}, status=404)
     if isinstance(exception, RecursionError):
         return Response({"detail": "What was sent is nested too deeply."}, status=400)
     if isinstance(exception, RequestDataTooBig):

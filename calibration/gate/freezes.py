@@ -9,6 +9,7 @@ from calibration.gate.models import Calibration, Freeze, FreezeCheck
 from calibration.gate.status import freezes_resting_on
 from calibration.judges.fingerprints import forget_replies
 from labelling.queue.actions import refresh_queue
+from labelling.queue.reservations import release_reservations
 from labelling.team.models import Member
 
 
@@ -41,6 +42,7 @@ def set_aside(*, member: Member) -> list[Freeze]:
         for freeze in fallen:
             suspend_freeze(freeze=freeze, reason=reason, discredited=True)
         member.calibrations.filter(voided="").update(voided=reason)
+    release_reservations(member)
     _recount_pairs_of(member)
     return fallen
 

@@ -1,7 +1,9 @@
 """Accounts, passwords, one-time links, and the limit on guesses at a password."""
 
+import re
 import secrets
 from datetime import timedelta
+from itertools import count
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -72,6 +74,13 @@ def create_operator(*, secret: str, user: User) -> None:
     use_link(Purpose.FIRST_ACCOUNT, secret)
     user.is_superuser = True
     save_account(user)
+
+
+def suggest_username(name: str) -> str:
+    """Returns a username like this name that the form for a new account will take."""
+    stem = re.sub(r"[^\w.@+-]", "", "_".join(User.normalize_username(name).split()))[:140] or "annotator"
+    names = (stem if n == 1 else f"{stem}{n}" for n in count(1))
+    return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
 
 
 def save_account(user: User) -> None:

@@ -24,6 +24,7 @@ from labelling.accounts.actions import (
     find_link,
     forget_attempts,
     reset_password,
+    suggest_username,
 )
 from labelling.accounts.models import Purpose, Token
 from labelling.accounts.tokens import create_token, revoke_token
@@ -150,7 +151,7 @@ def join_project(request: HttpRequest, secret: str) -> HttpResponse:
     link = find_link(Purpose.INVITE, secret)
     invited = Member.objects.select_related("project").get(invites=link)
     account = request.user if isinstance(request.user, User) else None
-    form = AccountForm(request.POST or None, initial={"username": "_".join(invited.name.split())})
+    form = AccountForm(request.POST or None, initial={"username": suggest_username(invited.name)})
     if request.method == "POST" and (account or form.is_valid()):
         user = account or form.save(commit=False)
         member = join(secret=secret, user=user)

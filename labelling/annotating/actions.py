@@ -3,7 +3,7 @@ from time import time
 from django.utils import timezone
 
 from core.errors import BadInput
-from labelling.annotating.models import Ending, Label, Origin
+from labelling.annotating.models import Comment, Ending, Label, Occasion, Origin
 from labelling.annotating.selectors import AssignedPair, assigned_pairs
 from labelling.gold.review import update_failing_members
 from labelling.pool.models import Pair
@@ -50,9 +50,10 @@ def next_pair(*, member: Member) -> AssignedPair | None:
     return next(iter(assigned_pairs(member, reserve_pairs(member=member, count=1))), None)
 
 
-def skip_pair(*, member: Member, pair_id: int) -> None:
+def skip_pair(*, member: Member, pair_id: int, comment: str = "") -> None:
     """Releases the member's reservation, so that the pair goes to other people."""
     with lock_queue(member.project_id) as queue:
+        _keep_comment(member, pair_id, comment, Occasion.SKIP)
         if member.reservations.filter(pair=pair_id).exclude(state=State.ANSWERED).exists():
             set_state(queue, member.pk, pair_id, State.SKIPPED)
 
@@ -92,6 +93,7 @@ def submit_label(
         rubric = _rubric_for(queue, rubric_version, grade)
         assignment = read_assignment(member.pk, pair.pk)
         if assignment.training:
+            _keep_comment(member, pair.pk, comment, Occasion.TRAINING)
             if assignment.state != State.ANSWERED:
                 member.reservations.filter(pair=pair).update(training_grade=grade)
                 set_state(queue, member.pk, pair.pk, State.ANSWERED)
@@ -125,7 +127,8 @@ def undo_label(*, member: Member, pair: Pair, key: str = "") -> None:
         for label in undone:
             _end(label, Ending.UNDONE)
         skipped = member.reservations.filter(pair=pair, state=State.SKIPPED)
-        if (undone or skipped.exists()) and set_state(queue, member.pk, pair.pk, State.HELD):
+        state = State.LAPSED if member.set_aside_at else State.HELD
+        if (undone or skipped.exists()) and set_state(queue, member.pk, pair.pk, state):
             update_failing_members(queue, member.project, member.pk)
 
 
@@ -142,6 +145,11 @@ def _rubric_for(queue: LockedQueue, version: int | None, grade: int | None) -> R
         raise BadInput(f"The rubric has no version {version}.")
     check_grade(rubric, grade)
     return rubric
+
+
+def _keep_comment(member: Member, pair_id: int, text: str | None, occasion: Occasion) -> None:
+    if text:
+        Comment.objects.get_or_create(member=member, pair_id=pair_id, occasion=occasion, text=text)
 
 
 def _own_labels(member: Member, pair: Pair) -> list[Label]:

@@ -75,10 +75,16 @@ class NextView(MemberView):
         )
 
 
+class SkipSerializer(OwnPairSerializer):
+    comment = serializers.CharField(max_length=MAX_COMMENT, allow_blank=True, default="")
+
+
 class SkipsView(MemberView):
-    @extend_schema(summary="Skip a pair", request=OwnPairSerializer, responses={204: None})
+    @extend_schema(summary="Skip a pair", request=SkipSerializer, responses={204: None})
     def post(self, request: Request, project: str) -> Response:
-        skip_pair(member=self.member, pair_id=own_pair(self.member, self.valid(OwnPairSerializer)["pair"]).pk)
+        submitted = self.valid(SkipSerializer)
+        pair = own_pair(self.member, submitted["pair"])
+        skip_pair(member=self.member, pair_id=pair.pk, comment=submitted["comment"])
         return Response(status=204)
 
     @extend_schema(summary="Be given your skipped pairs again", responses={204: None})

@@ -89,3 +89,18 @@ class Label(models.Model):
     @property
     def grade_name(self) -> str:
         return "Can't tell" if self.grade is None else f"{self.grade} {self.rubric.grade_names[self.grade]}"
+
+
+class Occasion(models.TextChoices):
+    SKIP = "skip", "Skipped it"
+    TRAINING = "training", "Met it in training"
+
+
+class Comment(models.Model):
+    """What a member wrote about a pair when their answer made no label to hold it."""
+
+    pair = models.ForeignKey(Pair, models.CASCADE, related_name="comments")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="comments")
+    occasion = models.CharField(max_length=8, choices=Occasion)
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)

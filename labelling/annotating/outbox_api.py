@@ -1,6 +1,8 @@
 """API routes for the labelling page. One request stores its answers and reserves its next pairs."""
 
+import json
 from typing import Any
+from zlib import crc32
 
 from django.core.exceptions import PermissionDenied
 from django.template.loader import render_to_string
@@ -54,6 +56,8 @@ class OutboxReplySerializer(serializers.Serializer[Any]):
     pairs = ShownPairSerializer(many=True)
     refused = serializers.ListField(child=serializers.CharField())
     rubric_version = serializers.IntegerField()
+    fields_version = serializers.IntegerField(help_text="Differs once a lead changes the shown fields.")
+    set_aside = serializers.BooleanField()
 
 
 class OwnProgressSerializer(serializers.Serializer[Any]):
@@ -85,9 +89,15 @@ class OutboxView(MemberView):
             order = []
             leave_queue(member=self.member, keep=submitted["have"])
         pairs = assigned_pairs(self.member, [pair for pair in order if pair not in submitted["have"]])
-        version = newest_rubric(self.project.pk).version
         return Response(
-            {"order": order, "pairs": list(map(_shown, pairs)), "refused": refused, "rubric_version": version}
+            {
+                "order": order,
+                "pairs": list(map(_shown, pairs)),
+                "refused": refused,
+                "rubric_version": newest_rubric(self.project.pk).version,
+                "fields_version": crc32(json.dumps(self.project.shown_fields).encode()),
+                "set_aside": self.member.set_aside_at is not None,
+            }
         )
 
     def _take(self, action: str, pair: int, **label: Any) -> None:
@@ -95,7 +105,7 @@ class OutboxView(MemberView):
         if action == "label":
             submit_label(member=self.member, pair=own, origin=Origin.PAGE, **label)
         elif action == "skip":
-            skip_pair(member=self.member, pair_id=pair)
+            skip_pair(member=self.member, pair_id=pair, comment=label.get("comment", ""))
         else:
             undo_label(member=self.member, pair=own, key=label.get("key", ""))
 

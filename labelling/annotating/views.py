@@ -59,6 +59,7 @@ def my_labels(request: ProjectRequest, project: Project) -> HttpResponse:
         "rows": [(label, heading_of(project, label.pair)) for label in found[:PAGE_SIZE]],
         "older": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
         "rubric": project.rubric,
+        "owner": outbox_owner(request.member),
         **wanted,
     }
     return render(request, "labelling/annotating/my_labels.html", context)

@@ -45,7 +45,9 @@ class ChangeSerializer(serializers.Serializer[Any]):
     by = serializers.CharField(allow_null=True)
     what = serializers.CharField()
     grade = serializers.IntegerField(allow_null=True)
-    version = serializers.IntegerField()
+    version = serializers.IntegerField(
+        allow_null=True, help_text="null for a comment that came with no label."
+    )
     comment = serializers.CharField()
 
 

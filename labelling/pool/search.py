@@ -1,13 +1,18 @@
 """Searches a project's pairs a few queries at a time, so that no request reads a million of them."""
 
 import json
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from labelling.annotating.models import AnswerQuerySet, Label
+from labelling.annotating.models import AnswerQuerySet, Comment, Label
+from labelling.corpus.display import as_text
+from labelling.corpus.models import Document, Query
 from labelling.pool.models import Pair, Part
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
@@ -17,6 +22,7 @@ from labelling.rulings.models import Ruling
 PAIRS_PER_SCAN = 40_000
 PAIRS_PER_TEXT_SCAN = 10_000
 MOST_QUERIES_PER_SCAN = 5_000
+DOCUMENTS_AT_ONCE = 500
 UNRANKED = 2**31 - 1
 # The longest search for a query, and for words in a document.
 MAX_SEARCH, MAX_WORDS = 2000, 200
@@ -61,24 +67,50 @@ def search_pool(project: Project, filters: Filters, *, cursor: str = "", limit: 
     """Returns one page of matching pairs, by query in the order they were loaded and then by best rank."""
     query, rank, pair = map(int, (cursor or "0.0.0").split("."))
     queries, pairs = project.queries.filter(pk__gte=query), _filtered(project, filters)
+    size = _queries_per_scan(project, filters)
     if search := filters.search:
         named = Pair.objects.filter(document__in=project.documents.filter(key=search))
-        by_query = Q(text__icontains=search) | Q(key=search)
-        queries = queries.filter(by_query | Q(pk__in=named.values("query")))
-        pairs = pairs.filter(Q(query__text__icontains=search) | Q(query__key=search) | Q(pk__in=named))
-    size = _queries_per_scan(project, filters)
+        matching = list(islice(_queries_with(queries, search), size + 1))
+        queries = queries.filter(Q(pk__in=matching) | Q(pk__in=named.values("query")))
+        pairs = pairs.filter(Q(query__in=matching) | Q(pk__in=named))
     query_ids = list(queries.order_by("pk").values_list("pk", flat=True)[: size + 1])
-    rows = list(
+    in_order = (
         pairs.annotate(place=Coalesce("rank", UNRANKED))
         .filter(query__in=query_ids[:size])
         .exclude(Q(query=query) & (Q(place__lt=rank) | Q(place=rank, pk__lt=pair)))
         .order_by("query", "place", "pk")
-        .values_list("query", "place", "pk")[: limit + 1]
+        .values_list("query", "place", "pk", "document")
     )
+    words = _folded(filters.words).split()
+    found = _with_words(list(in_order), words) if words else in_order[: limit + 1]
+    rows = [row[:3] for row in islice(found, limit + 1)]
     following = rows[limit:] or [(first, 0, 0) for first in query_ids[size:]]
     return SearchResult(
         [row[2] for row in rows[:limit]], ".".join(map(str, following[0])) if following else None
     )
+
+
+def _folded(text: str) -> str:
+    """Text is matched here and not in SQL, because SQLite knows the case of only A to Z."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _queries_with(queries: QuerySet[Query], search: str) -> Iterator[int]:
+    wanted = _folded(search)
+    for pk, key, text in list(queries.order_by("pk").values_list("pk", "key", "text")):
+        if key == search or wanted in _folded(text):
+            yield pk
+
+
+def _with_words(rows: list[tuple[int, int, int, int]], words: list[str]) -> Iterator[tuple[int, ...]]:
+    """Yields the rows whose document, named last in each, has every word in the values of its fields."""
+    for start in range(0, len(rows), DOCUMENTS_AT_ONCE):
+        batch = rows[start : start + DOCUMENTS_AT_ONCE]
+        bodies = dict(Document.objects.filter(pk__in=[row[-1] for row in batch]).values_list("pk", "body"))
+        for row in batch:
+            text = _folded(as_text(list(json.loads(bodies.get(row[-1]) or "{}").values())))
+            if all(word in text for word in words):
+                yield row
 
 
 def _queries_per_scan(project: Project, filters: Filters) -> int:
@@ -95,8 +127,6 @@ def _filtered(project: Project, filters: Filters) -> QuerySet[Pair]:
         pairs = pairs.filter(part=Part[filters.part.upper()])
     if filters.top:
         pairs = pairs.filter(rank__lte=filters.top)
-    for word in filters.words.split():
-        pairs = pairs.filter(document__body__icontains=json.dumps(word, ensure_ascii=False)[1:-1])
     if filters.labels or filters.member or filters.grade is not None:
         pairs = _by_labels(project, pairs, filters)
     return pairs
@@ -119,4 +149,9 @@ def _by_labels(project: Project, pairs: QuerySet[Pair], filters: Filters) -> Que
     if filters.grade is not None or filters.labels in ("cant-tell", "commented"):
         # A withheld pair that matched would give away what its label says.
         pairs = pairs.exclude(pk__in=withheld_pairs(project))
+    if filters.labels == "commented" and filters.grade is None:
+        comments = Comment.objects.filter(member__project=project)
+        if filters.member:
+            comments = comments.filter(member=filters.member)
+        return pairs.filter(Q(Exists(rows)) | Q(pk__in=comments.values("pair")))
     return pairs.filter(~Exists(rows) if filters.labels == "unlabelled" else Exists(rows))

@@ -104,7 +104,8 @@ class Change:
     by: Member | None
     what: str
     grade: int | None
-    version: int
+    # None for a comment that came with no label.
+    version: int | None
     comment: str = ""
 
 
@@ -115,6 +116,10 @@ def history_of(detail: PairDetail) -> list[Change]:
     labels = detail.pair.labels.select_related("member", "rubric").order_by("pk")
     rulings = detail.pair.rulings.select_related("member", "rubric", "withdrawn_by").order_by("pk")
     changes = [*_label_changes(list(labels)), *_ruling_changes(list(rulings))]
+    changes += [
+        Change(comment.created_at, comment.member, comment.get_occasion_display(), None, None, comment.text)
+        for comment in detail.pair.comments.select_related("member")
+    ]
     return sorted(changes, key=lambda change: change.at)[::-1]
 
 

@@ -23,6 +23,10 @@ Page = Callable[..., HttpResponseBase]
 ACTIVE_MEMBERS = Member.objects.filter(removed_at=None).select_related("project")
 
 
+class Removed(Http404):
+    """The user was once a member of the project, so they may be told why it no longer opens."""
+
+
 class UserRequest(HttpRequest):
     user: User
     htmx: HtmxDetails
@@ -39,6 +43,8 @@ def require_member(user: User, slug: str, *, lead: bool) -> Member:
         project = Project.objects.filter(slug=slug).first()
         member = make_lead(user, project) if project else None
     if member is None:
+        if Member.objects.filter(project__slug=slug, user=user.pk).exists():
+            raise Removed("You have been removed from this project. A lead can invite you back.")
         raise Http404("There is no such project.")
     if lead and not member.is_lead:
         raise PermissionDenied("Only a lead of this project may do that.")

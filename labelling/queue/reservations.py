@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from time import time
 from typing import Any
 
-from labelling.queue.lock import LockedQueue, run_sql, sql_id_list
+from labelling.queue.lock import LockedQueue, lock_queue, run_sql, sql_id_list
 from labelling.queue.models import MemberQueueState, State
 from labelling.queue.picking import UNSEEN, PickedPair
 from labelling.queue.requests import recount
+from labelling.team.models import Member
 
 REVISION = """(
     SELECT d.revision FROM labelling_pair p JOIN labelling_document d ON d.id = p.document_id WHERE p.id = {}
@@ -101,6 +102,15 @@ def renew_reservations(queue: LockedQueue, member_id: int) -> list[int]:
     held = queue.run(RENEW, member=member_id, until=queue.held_until)
     recount(queue, [pair for (pair,) in queue.run(LAPSE, now=time())])
     return [pair for _, pair, until in sorted(held) if until]
+
+
+def release_reservations(member: Member) -> None:
+    """Gives the pairs that a member holds to other people at once."""
+    with lock_queue(member.project_id) as queue:
+        held = member.reservations.filter(state=State.HELD)
+        pairs = list(held.values_list("pair", flat=True))
+        held.update(state=State.LAPSED, held_until=None)
+        recount(queue, pairs)
 
 
 def set_state(queue: LockedQueue, member_id: int, pair_id: int, state: State) -> bool:

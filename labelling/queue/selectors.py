@@ -68,6 +68,8 @@ def own_progress(member: Member) -> OwnProgress:
     if requests == COUNTED_EXACTLY:
         left = max(part.waiting for part in parts)
     left += member.reservations.filter(state=State.HELD, training=False).count()
+    if member.set_aside_at:
+        left = 0
     wanted = sum(part.labels_missing for part in parts)
     return OwnProgress(
         done=Label.objects.current().filter(member=member, rubric=rubric).count(),

@@ -8,6 +8,7 @@ from core.fields import max_length_of
 from labelling.accounts.actions import make_link, save_account, use_link
 from labelling.accounts.models import Link, Purpose
 from labelling.projects.models import Project
+from labelling.queue.reservations import release_reservations
 from labelling.team.models import Member, Role
 
 MAX_NAME = max_length_of(Member, "name")
@@ -84,13 +85,15 @@ def change_role(*, member: Member, role: str, by: Member | None = None) -> None:
 
 @transaction.atomic
 def remove_member(*, member: Member, by: Member | None = None) -> None:
-    """Removes a member, with their invite and their tokens for the project.
+    """Removes a member, with their invite, reset link, reserved pairs and tokens for the project.
 
     Their labels stay and still count.
     """
     _take_lead_from(member, by)
     member.invites.all().delete()
     member.project.tokens.filter(user=member.user_id or 0).delete()
+    Link.objects.filter(purpose=Purpose.RESET, user=member.user_id or 0).delete()
+    release_reservations(member)
     member.removed_at = member.removed_at or timezone.now()
     member.save(update_fields=["removed_at"])
 

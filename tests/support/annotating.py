@@ -47,3 +47,12 @@ def press(page, key):
 
 def saved(page):
     page.get_by_text("All saved").wait_for()
+
+
+def press_twice(page, key):
+    """Presses a key twice from inside the page, so that a busy machine can't space the presses out."""
+    page.evaluate(
+        """key => { for (const type of ["keydown", "keyup", "keydown", "keyup"])
+            document.body.dispatchEvent(new KeyboardEvent(type, {key, code: key, bubbles: true})) }""",
+        key,
+    )

@@ -14,7 +14,14 @@ export class LoadedPairs {
   ask() {
     this.sent = new Map(this.pairs.map((pair) => [pair.pair, pair]));
     this.newer = new Map();
-    return [...this.sent.keys()];
+    return this.pairs.filter((pair) => pair.fieldsVersion === this.fieldsVersion).map((pair) => pair.pair);
+  }
+
+  // Returns whether the lead has changed the shown fields, so that the loaded pairs must be fetched again.
+  useFields(version) {
+    const changed = this.pairs.length > 0 && version !== this.fieldsVersion;
+    this.fieldsVersion = version;
+    return changed;
   }
 
   note({ action, pair }) {
@@ -29,9 +36,12 @@ export class LoadedPairs {
   // The server decides what comes next, except for the pair on screen and answers that it hasn't seen yet.
   merge(order, fresh, unsent) {
     const pending = new Map([...unsent.map(({ pair, action }) => [pair, action]), ...this.newer]);
-    const known = new Map([...this.sent, ...fresh.map((pair) => [pair.pair, pair])]);
+    const known = new Map([...this.sent, ...this.pairs.map((pair) => [pair.pair, pair])]);
+    for (const pair of fresh) {
+      known.set(pair.pair, { ...known.get(pair.pair), ...pair, fieldsVersion: this.fieldsVersion });
+    }
     const kept = this.pairs.filter((pair, place) => place === 0 || pending.get(pair.pair) === "undo");
     const coming = order.filter((id) => !pending.has(id) && !kept.some((pair) => pair.pair === id));
-    this.pairs = [...kept, ...coming.map((id) => known.get(id))];
+    this.pairs = [...kept.map((pair) => pair.pair), ...coming].map((id) => known.get(id));
   }
 }

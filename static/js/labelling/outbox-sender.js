@@ -43,7 +43,9 @@ export class OutboxSender {
     const wishes = this.asking();
     try {
       const response = await this.post(entries, wishes, { signal: AbortSignal.timeout(TIMEOUT) });
-      return response.ok ? { reply: await response.json() } : { trouble: TROUBLES[response.status] ?? "network" };
+      if (response.ok) return { reply: await response.json() };
+      const { removed } = await response.json().catch(() => ({}));
+      return { trouble: removed ? "removed" : (TROUBLES[response.status] ?? "network") };
     } catch {
       return { trouble: "network" };
     }

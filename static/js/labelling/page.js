@@ -1,12 +1,10 @@
 import { OutboxSender } from "./outbox-sender.js";
 import { LoadedPairs } from "./loaded-pairs.js";
-import "./keys.js";
+import "../keys.js";
 import { Outbox } from "./outbox.js";
 import { Progress } from "./progress.js";
 import * as screen from "./screen.js";
 
-// The same answer again this soon is a bounce: nobody has read the next pair yet.
-const BOUNCE = 250;
 const HEARTBEAT = 30_000;
 const IDLE = 5 * 60_000;
 const AHEAD = { least: 8, most: 30, seconds: 90 };
@@ -18,22 +16,25 @@ const [outbox, loadedPairs] = [new Outbox(owner), new LoadedPairs()];
 const progress = new Progress(progressUrl, () => !outbox.names().length);
 const sender = new OutboxSender({ url, owner, outbox, asking, delivered, troubled });
 const history = [];
-const state = { shown: null, shownAt: 0, activeAt: 0, last: {}, teaching: false, drained: false, outdated: false };
+const state = { shown: null, shownAt: 0, activeAt: 0, teaching: null, typed: false, drained: false, outdated: false };
 
 function asking() {
   const ahead = Math.round(AHEAD.seconds / (progress.pace ?? Infinity));
   return { have: loadedPairs.ask(), ahead: Math.min(Math.max(ahead, AHEAD.least), AHEAD.most) };
 }
 
-function delivered({ order, pairs, refused, rubric_version }) {
+function delivered({ order, pairs, refused, rubric_version, fields_version, set_aside }) {
   const unsent = outbox.entries().map((entry) => entry.answer);
   const wasEmpty = !loadedPairs.current;
+  const fieldsChanged = loadedPairs.useFields(fields_version);
   loadedPairs.merge(order, pairs.map(screen.prepare), unsent);
+  state.setAside = set_aside;
   state.drained = !order.length;
   state.outdated = rubric_version !== Number(rubric);
   if (refused.length) screen.showRefused(refused);
   show();
   if (!progress.counts || (!unsent.length && (wasEmpty || !progress.exact))) progress.fetch();
+  if (fieldsChanged) setTimeout(() => sender.send());
 }
 
 function troubled(trouble) {
@@ -41,14 +42,24 @@ function troubled(trouble) {
   show();
 }
 
+function scene() {
+  if (state.trouble === "removed") return "removed";
+  if (state.setAside) return "set-aside";
+  if (state.outdated) return "rubric";
+  if (loadedPairs.current) return "pair";
+  return state.drained ? "finished" : "waiting";
+}
+
 function show() {
   screen.showUnsent(outbox.names().length, state.trouble);
   if (state.teaching) return;
-  const pair = state.outdated ? null : loadedPairs.current;
-  screen.showScene(pair ? "pair" : state.outdated ? "rubric" : state.drained ? "finished" : "waiting");
-  if (pair && pair !== state.shown) {
+  const pair = scene() === "pair" ? loadedPairs.current : null;
+  screen.showScene(scene());
+  if (pair && pair.pair !== state.shown?.pair) {
     screen.showPair(pair);
-    state.shownAt = performance.now();
+    Object.assign(state, { shownAt: performance.now(), typed: false });
+  } else if (pair && pair.element !== state.shown.element) {
+    screen.showDocument(pair);
   }
   state.shown = pair;
 }
@@ -63,21 +74,27 @@ function record(answer) {
 }
 
 function answer(action, grade = null) {
-  const [pair, now, kind] = [state.shown, performance.now(), `${action} ${grade}`];
-  if (!pair || state.teaching || (kind === state.last.kind && now - state.last.at < BOUNCE)) return;
-  state.last = { kind, at: now };
-  const seconds = Math.min(Math.round(now - state.shownAt) / 1000, 86_400);
-  const comment = new TextDecoder().decode(new TextEncoder().encode(byId("comment").value)).replaceAll("\0", "");
-  state.teaching = action === "label" && pair.feedback !== null;
+  const pair = state.shown;
+  if (!pair || state.teaching) return;
+  const seconds = Math.min(Math.round(performance.now() - state.shownAt) / 1000, 86_400);
   const seen = { pair: pair.pair, revision: pair.revision, rubric_version: Number(rubric) };
-  const key = record({ action, grade, comment, seconds, ...seen });
+  const given = { action, grade, comment: pair.comment ?? "", seconds, ...seen };
+  state.teaching = action === "label" && pair.feedback ? given : null;
+  const key = record(given);
   if (state.teaching) return screen.showFeedback(pair.feedback, grade);
   if (pair.feedback) return;
-  history.push({ pair: { ...pair, comment }, action, key });
+  history.push({ pair, action, key });
   history.splice(0, history.length - UNDOABLE);
   progress.move(action, 1, seconds);
   screen.flash(grade);
   screen.showLast(`Last: ${action === "skip" ? "skipped" : screen.gradeName(grade)}`, true);
+}
+
+// A comment that was written after the feedback still has to be sent.
+function endTeaching() {
+  const [given, comment] = [state.teaching, state.shown?.comment];
+  if (given && comment && comment !== given.comment) record({ ...given, comment });
+  state.teaching = null;
 }
 
 const commands = {
@@ -90,7 +107,7 @@ const commands = {
   },
   undo() {
     const { pair, action, key } = history.pop();
-    Object.assign(state, { last: {}, teaching: false });
+    endTeaching();
     loadedPairs.putBack(pair);
     record({ action: "undo", pair: pair.pair, key });
     progress.move(action, -1);
@@ -104,13 +121,24 @@ byId("main").addEventListener("click", ({ target }) => {
   else commands[button?.dataset.do]?.();
 });
 byId("go-on").addEventListener("click", () => {
-  state.teaching = false;
+  endTeaching();
   show();
+});
+byId("comment").addEventListener("input", ({ target }) => {
+  // The server can't store half a surrogate pair, or a NUL.
+  state.shown.comment = new TextDecoder().decode(new TextEncoder().encode(target.value)).replaceAll("\0", "");
+  state.typed = true;
+});
+// Once a comment has been typed for this pair, Backspace is for a typo in it, and undoes nothing.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Backspace" || !state.typed || !state.shown) return;
+  event.stopPropagation();
+  byId("comment").focus();
 });
 byId("comment").addEventListener("keydown", (event) => {
   if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
   event.preventDefault();
-  byId("document").focus();
+  byId(state.teaching ? "go-on" : "document").focus();
 });
 outbox.watch((fromAnotherTab) => {
   if (fromAnotherTab) loadedPairs.note(fromAnotherTab);
@@ -126,7 +154,10 @@ for (const name of ["keydown", "pointerdown", "wheel"]) {
   addEventListener(name, () => (state.activeAt = performance.now()), { passive: true });
 }
 for (const name of ["online", "focus", "visibilitychange", "pageshow"]) addEventListener(name, wake);
-addEventListener("pagehide", () => sender.leave());
+addEventListener("pagehide", () => {
+  endTeaching();
+  sender.leave();
+});
 setInterval(async () => {
   if (document.hidden || (state.shown && performance.now() - state.activeAt > IDLE)) return;
   await sender.send();

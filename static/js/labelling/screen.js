@@ -25,6 +25,7 @@ export function prepare(pair) {
 
 export function showScene(name) {
   for (const scene of all("[data-scene]")) scene.hidden = scene.dataset.scene !== name;
+  for (const count of all("#left, #time-left")) count.hidden = ["removed", "set-aside"].includes(name);
 }
 
 export function showPair({ pair, query, element, feedback, comment }) {
@@ -42,11 +43,15 @@ export function showPair({ pair, query, element, feedback, comment }) {
   byId("comment").value = comment ?? "";
   byId("commenting").hidden = !comment;
   for (const grade of grades) grade.removeAttribute("aria-current");
+  showDocument({ element });
   const sheet = byId("document");
   sheet.dataset.pair = pair;
-  sheet.replaceChildren(element);
   sheet.scrollTop = 0;
   sheet.focus({ preventScroll: true });
+}
+
+export function showDocument({ element }) {
+  byId("document").replaceChildren(element);
 }
 
 export function showFeedback({ grade, explanation }, given) {

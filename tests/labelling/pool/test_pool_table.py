@@ -114,3 +114,12 @@ def test_the_number_of_queries_does_not_grow(project, lead_client, page):
             assert lead_client.get(f"/projects/shop/{page}/").status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_search_ignores_case_in_any_alphabet_and_matches_no_field_name(project, pairs):
+    project.queries.filter(key="q1").update(text="un café noir")
+    project.documents.filter(key="d2-1").update(body='{"title": "Cafe\\u0301", "tags": ["Чай", "5\\" cup"]}')
+    assert find(project, search="CAFÉ") == ["d1-0", "d1-1", "d1-2", "d1-3"]
+    assert find(project, words="CAFÉ чай") == find(project, words='5"') == ["d2-1"]
+    assert find(project, words="title") == find(project, words="tags") == []
+    assert find(project, limit=2, words="result 3") == ["d0-3", "d1-3", "d2-3"]
