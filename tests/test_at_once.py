@@ -68,7 +68,7 @@ def test_loading_pooling_and_evaluating(project, tmp_path):
         assert not failures(
             at_once(lambda project, _, k=kind, p=path: load_files(project=project, kind=k, paths=[p]))
         )
-    assert not failures(at_once(lambda project, who: build_pool(project=project, depth=(20, 3)[who])))
+    assert not failures(at_once(lambda project, _: build_pool(project=project, depth=20)))
     assert not failures(at_once(lambda project, _: evaluate_project(project=project)))
 
     project.refresh_from_db()
@@ -77,23 +77,6 @@ def test_loading_pooling_and_evaluating(project, tmp_path):
     assert (project.pool_size, project.pairs.pooled().count(), project.pool_depth) == (400, 400, 20)
     first, second = project.evaluations.all()
     assert first.full_report()["systems"] == second.full_report()["systems"]
-
-
-def test_pooling_in_the_middle_of_a_deeper_pooling(project, tmp_path):
-    for kind in ("queries", "documents", "runs"):
-        (path := tmp_path / f"{kind}.csv").write_text(FILES[kind])
-        load_files(project=project, kind=kind, paths=[path])
-    others = [3]
-
-    def cut_in(execute, sql, *rest):
-        result = execute(sql, *rest)
-        if others and sql.startswith('INSERT INTO "labelling_pair"'):
-            build_pool(project=project, depth=others.pop())
-        return result
-
-    with connection.execute_wrapper(cut_in):
-        pooled = build_pool(project=project, depth=20)
-    assert (others, pooled.pairs, project.pairs.pooled().count()) == ([], 400, 400)
 
 
 def test_calibrating_labelling_and_setting_aside(project):

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what it would do, and store nothing.")
 
 
 def print_json(result: dict[str, Any]) -> None:

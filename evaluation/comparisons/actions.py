@@ -32,7 +32,7 @@ from jobs.actions import start_job
 from jobs.models import Job
 from jobs.tasks import find_task, task_name
 from jobs.work import Work
-from labelling.pool.actions import with_pairs
+from labelling.pool.pairs import with_pairs
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason

@@ -17,7 +17,7 @@ from evaluation.scoring.metrics import (
 from evaluation.scoring.options import Options
 from evaluation.spot_checks.models import SpotCheck
 from evaluation.spot_checks.statistics import chances, draw, pair_weights, predictors
-from labelling.pool.actions import with_pairs
+from labelling.pool.pairs import with_pairs
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason

@@ -26,7 +26,7 @@ from labelling.changes.models import Change, ChangeKind
 from labelling.corpus.models import Document, Query
 from labelling.projects.models import Project
 from labelling.projects.selectors import all_projects
-from labelling.queue.actions import AT_ONCE_PAIRS, refresh_queue
+from labelling.queue.actions import AT_ONCE_PAIRS, drop_requests_outside_pool, refresh_queue
 from labelling.queue.lock import lock_queue
 from labelling.team.models import Member
 
@@ -68,6 +68,7 @@ class Draft:
         """Opens the one transaction in which readers come to see the change. Annotators wait for it."""
         with transaction.atomic():
             self.project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+            size_before = self.project.pool_size
             with lock_queue(self.project.pk):
                 self._number()
                 for step in self._steps:
@@ -80,7 +81,7 @@ class Draft:
                 self.change.summary, self.change.labels_lost = self.summary, self.labels_lost
                 self.change.queue_is_behind = self._pairs != set()
                 self.change.save()
-                size = self.project.pool_size if self._pairs is None else len(self._pairs)
+                size = max(size_before, self.project.pool_size) if self._pairs is None else len(self._pairs)
                 if size <= AT_ONCE_PAIRS:
                     self._catch_up()
         self._catch_up()
@@ -98,6 +99,8 @@ class Draft:
 
     def _catch_up(self) -> None:
         if self.change.queue_is_behind:
+            if self.project.pool_shrunk_in == self.project.pool_round:
+                drop_requests_outside_pool(self.project)
             refresh_queue(
                 project=self.project,
                 pair_ids=self._pairs,
@@ -116,6 +119,7 @@ def taking_turn(project: Project, *, wait: bool = True) -> Iterator[None]:
         project.refresh_from_db()
         discard_staged(project)
         if (behind := project.changes.filter(queue_is_behind=True)).exists():
+            drop_requests_outside_pool(project)
             refresh_queue(project=project)
             behind.update(queue_is_behind=False)
         yield

@@ -1,12 +1,20 @@
 from core.errors import BadInput
+from labelling.changes.models import Change, ChangeKind
+from labelling.changes.recording import record_change
+from labelling.corpus.runs import stage_run_removal
 from labelling.projects.models import Project
+from labelling.team.models import Member
 
 
-def remove_run(*, project: Project, name: str) -> None:
+def remove_run(*, project: Project, name: str, by: Member | None = None) -> Change:
     """Removes a run.
 
     Its pairs stay in the pool with their labels, since a sample or a freeze may rest on them.
     """
-    removed, _ = project.runs.filter(name=name).delete()
-    if not removed:
-        raise BadInput(f"{project.slug} has no run called {name}.")
+    with record_change(project=project, kind=ChangeKind.REMOVAL, by=by) as draft:
+        run = project.runs.filter(name=name).first()
+        if run is None:
+            raise BadInput(f"{project.slug} has no run called {name}.")
+        stage_run_removal(draft, run)
+        draft.publish(f"Removed the run {name}. Its pairs stay in the pool, with their labels.")
+    return draft.change

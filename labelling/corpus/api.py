@@ -15,7 +15,7 @@ from jobs.api import JobSerializer
 from jobs.models import Job
 from labelling.corpus.actions import remove_run
 from labelling.corpus.models import Document, Query, Run
-from labelling.pool.actions import start_pooling
+from labelling.pool.actions import preview_pool, start_pooling
 from labelling.projects.access import LeadView
 
 
@@ -43,7 +43,13 @@ class DepthSerializer(serializers.Serializer[Any]):
     depth = serializers.IntegerField(min_value=1, max_value=POOL_DEPTH)
 
 
+class PoolingSerializer(DepthSerializer):
+    dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and store nothing.")
+
+
 class PooledSerializer(DepthSerializer):
+    change = serializers.IntegerField(allow_null=True)
+    removed = serializers.IntegerField()
     summary = serializers.CharField()
     pairs = serializers.IntegerField()
     added = serializers.IntegerField()
@@ -93,18 +99,20 @@ class RunsView(ProjectRuns, generics.ListAPIView[Run]):
 @extend_schema(summary="Remove a run. Its pairs stay in the pool")
 class RunView(ProjectRuns, generics.DestroyAPIView[Run]):
     def perform_destroy(self, instance: Run) -> None:
-        remove_run(project=self.project, name=instance.name)
+        remove_run(project=self.project, name=instance.name, by=self.member)
 
 
 class PoolingView(LeadView):
     @extend_schema(
         summary="Pool the runs' top k, as a job if they are large",
-        request=DepthSerializer,
+        request=PoolingSerializer,
         responses={200: PooledSerializer, 202: JobSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
-
-        pooled = start_pooling(project=self.project, **self.valid(DepthSerializer))
+        given = self.valid(PoolingSerializer)
+        if given.pop("dry_run"):
+            return Response(PooledSerializer(preview_pool(project=self.project, **given)).data)
+        pooled = start_pooling(project=self.project, by=self.member, **given)
         if isinstance(pooled, Job):
             return Response(JobSerializer(pooled).data, status=202)
         return Response(PooledSerializer(pooled).data)

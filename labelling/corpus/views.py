@@ -12,7 +12,7 @@ from core.limits import POOL_DEPTH
 from jobs.models import Job
 from labelling.corpus.actions import remove_run
 from labelling.corpus.selectors import loaded_counts
-from labelling.pool.actions import start_pooling
+from labelling.pool.actions import preview_pool, start_pooling
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -29,9 +29,13 @@ class PoolForm(Form):
 @lead_page
 def data(request: ProjectRequest, project: Project) -> HttpResponse:
     form = PoolForm(request.POST or None, initial={"depth": project.pool_depth or USUAL_DEPTH})
-    if form.is_valid():
+    preview = None
+    if form.is_valid() and "preview" in request.POST:
         with failures_on(form):
-            pooled = start_pooling(project=project, depth=form.cleaned_data["depth"])
+            preview = preview_pool(project=project, depth=form.cleaned_data["depth"])
+    elif form.is_valid():
+        with failures_on(form):
+            pooled = start_pooling(project=project, depth=form.cleaned_data["depth"], by=request.member)
             if isinstance(pooled, Job):
                 return redirect("job", project.slug, pooled.pk)
             messages.add_message(
@@ -43,6 +47,7 @@ def data(request: ProjectRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "form": form,
+        "preview": preview,
         "has": loaded_counts(project),
         "runs": project.runs.all(),
         "queries": project.queries.exclude(text="").order_by("key")[:SHOWN],
@@ -58,8 +63,7 @@ def data(request: ProjectRequest, project: Project) -> HttpResponse:
 @require_POST
 def run_remove(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     name = get_object_or_404(project.runs, pk=pk).name
-    remove_run(project=project, name=name)
-    messages.success(request, f"Removed {name}. Its pairs stay in the pool, with their labels.")
+    messages.success(request, remove_run(project=project, name=name, by=request.member).summary)
     return redirect("data", project.slug)
 
 

@@ -85,7 +85,7 @@ def _tally(
 
 def practice_pairs(project: Project) -> QuerySet[Pair]:
     # The first condition lets the database use the partial index on `part`.
-    return project.pairs.filter(part__gt=Part.OPEN, part=Part.PRACTICE)
+    return project.pairs.pooled().filter(part__gt=Part.OPEN, part=Part.PRACTICE)
 
 
 def spare_practice_ids(project: Project) -> list[int]:

@@ -5,7 +5,11 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+from django.db.models import Exists, OuterRef, Q
+
 from core.errors import BadInput, Refused
+from core.frames import long_list
 from core.planner import analyze_if_stale
 from jobs.actions import start_job
 from jobs.models import Job
@@ -13,7 +17,7 @@ from jobs.work import Work
 from labelling.gold.review import drop_outdated_gold, update_failing_members
 from labelling.projects.models import Project
 from labelling.queue.lock import lock_queue
-from labelling.queue.models import MAX_OVERLAP, LabelRequest, Queue, Reason
+from labelling.queue.models import MAX_OVERLAP, LabelRequest, Queue, Reason, State
 from labelling.queue.pacing import write_batches
 from labelling.queue.requests import add_pool_requests, add_requests, clear_bookmarks, recount
 from labelling.queue.selectors import queue_settings
@@ -50,6 +54,20 @@ def withdraw_requests(*, project: Project, reason: Reason) -> None:
             # Another lead may have queued the pool again meanwhile.
             if reason != Reason.POOL or not queue.overlap:
                 LabelRequest.objects.filter(pk__in=requests.values("pk")[: part.stop - part.start]).delete()
+
+
+def drop_requests_outside_pool(project: Project) -> None:
+    """Stops asking for labels on pairs that have left the pool, unless a check or a hole wants them."""
+    for_the_pool = Q(reason__in=[Reason.SAMPLE, Reason.PRACTICE, Reason.POOL]) | Q(pair__query__text="")
+    outside = project.label_requests.filter(for_the_pool, pair__pooled_in=None)
+    ids = list(outside.values_list("pk", flat=True))
+    for part in write_batches(len(ids)):
+        with lock_queue(project.pk):
+            LabelRequest.objects.filter(pk__in=long_list(pl.Series(ids[part]))).delete()
+    with lock_queue(project.pk):
+        unwanted = ~Exists(LabelRequest.objects.filter(pair=OuterRef("pair")))
+        held = project.reservations.filter(unwanted, held_until__isnull=False, pair__pooled_in=None)
+        held.update(state=State.LAPSED, held_until=None)
 
 
 def queue_pool(*, project: Project, overlap: int, on_progress: OnProgress | None = None) -> None:

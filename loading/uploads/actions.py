@@ -21,6 +21,7 @@ from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
 from labelling.corpus.bulk import atomic_if_small
+from labelling.corpus.runs import has_results
 from labelling.projects.models import Project
 from loading.formats.cells import refuse_repeats
 from loading.formats.documents import document_batches
@@ -31,7 +32,7 @@ from loading.formats.runs import RunFile
 from loading.uploads.checks import check_labels, check_runs
 from loading.uploads.files import discard_upload, upload_paths
 from loading.uploads.models import Upload
-from loading.uploads.storing import has_results, store_documents, store_labels, store_queries, store_run
+from loading.uploads.storing import store_documents, store_labels, store_queries, store_run
 
 CHECKING = "Checking every row"
 

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import click
 
-from core.cli.output import json_option, print_json, print_table
+from core.cli.output import dry_run_option, json_option, print_json, print_table
 from core.cli.paths import INPUT
 from core.cli.progress_bar import counting_bar
 from labelling.corpus.actions import remove_run
-from labelling.pool.actions import Pooled, build_pool
+from labelling.pool.actions import build_pool, preview_pool
+from labelling.pool.plan import Pooled
 from labelling.projects.selectors import get_project
 from loading.formats.command_options import file_options
 from loading.formats.options import MAKERS, ReadOptions
@@ -62,12 +63,19 @@ def load(
 @click.option(
     "--depth", type=int, required=True, metavar="K", help="How many of each run's results for a query."
 )
+@dry_run_option
 @json_option
-def pool(project: str, depth: int, as_json: bool) -> None:
-    """Pool the runs' top k. Pooling again adds only the new pairs."""
+def pool(project: str, depth: int, dry_run: bool, as_json: bool) -> None:
+    """Pool the runs' top k.
+
+    Pooling again adds only the new pairs. At a smaller depth, pairs that are neither wanted nor labelled leave.
+    """
     opened = get_project(project)
     with counting_bar() as show:
-        pooled = build_pool(project=opened, depth=depth, on_step=show)
+        if dry_run:
+            pooled = preview_pool(project=opened, depth=depth)
+        else:
+            pooled = build_pool(project=opened, depth=depth, on_step=show)
     _report(pooled, as_json)
 
 

@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
 import polars as pl
 from django.db import connection, transaction
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
@@ -15,10 +14,12 @@ from core.frames import long_list
 from core.steps import OnStep, unwatched
 from core.wording import quoted
 from labelling.annotating.models import Ending, Label, Origin
+from labelling.changes.models import ChangeKind
+from labelling.changes.recording import record_change
 from labelling.corpus.bulk import atomic_if_small, batches, insert_rows, update_rows
-from labelling.corpus.frames import run_frame
 from labelling.corpus.models import Document, Query, Ranking, Run
-from labelling.pool.actions import with_pairs
+from labelling.corpus.runs import stage_run
+from labelling.pool.pairs import with_pairs
 from labelling.projects.models import Project
 from labelling.queue.actions import refresh_queue
 from labelling.queue.pacing import BATCH_ROWS
@@ -171,27 +172,11 @@ def _mark_stale(project: Project, documents: list[int]) -> int:
 
 
 def store_run(*, project: Project, name: str, frame: pl.DataFrame, source: dict[str, Any]) -> Run:
-    """Stores a frame of `query, document, rank` as a run.
-
-    It replaces any run of that name, whose pairs stay in the pool.
-    """
-    rankings = frame.group_by("query", maintain_order=True).agg(pl.col("document").sort_by("rank"))
-    lists = pl.Series([orjson.dumps(ids.to_list()).decode() for ids in rankings["document"]], dtype=pl.String)
-    details = {"source": source, "query_count": rankings.height, "result_count": frame.height}
-    with transaction.atomic():
-        run, _ = Run.objects.update_or_create(
-            project=project, name=name, defaults=details | {"created_at": timezone.now()}
-        )
-        run.rankings.all().delete()
-        insert_rows(Ranking, rankings.select("query", documents=lists), run_id=run.pk)
-    return run
-
-
-def has_results(run: Run, frame: pl.DataFrame) -> bool:
-    """Returns whether the run is already stored with exactly these results."""
-    if run.result_count != frame.height:
-        return False
-    return run_frame(run).sort("query", "rank").equals(frame.sort("query", "rank"))
+    """Stores a frame of `query, document, rank` as a run, in a change of its own."""
+    with record_change(project=project, kind=ChangeKind.RUNS) as draft:
+        stage_run(draft, name=name, frame=frame, source=source)
+        draft.publish(f"Stored the run {name}.")
+    return project.runs.get(name=name)
 
 
 @dataclass
