@@ -13,9 +13,9 @@ from calibration.gate.evidence import gather_evidence, pairs_in
 from calibration.gate.growth import check_growth
 from calibration.gate.models import Calibration, Freeze, GateSettings, Look, Verdict, thresholds_of
 from calibration.gate.rules import LOOKS, Thresholds, graded_pairs
-from calibration.gate.samples import SampleProgress
+from calibration.gate.samples import SampleProgress, absent_pairs
 from calibration.gate.sampling import count_labels, fill_sample, open_sample
-from calibration.gate.status import JudgeStatus, status_of, valid_freeze
+from calibration.gate.status import JudgeStatus, lost_pairs, status_of, valid_freeze
 from calibration.judges.asking import run_judge_job, start_judge_job
 from calibration.judges.fingerprints import settle_fingerprint
 from calibration.judges.models import Fingerprint, Judge
@@ -68,6 +68,9 @@ def _open_calibration(fingerprint: Fingerprint) -> Calibration:
         under_way.filter(people__in=failing_member_ids(judge.project)).update(
             voided="An annotator whose labels it had counted failed the gold checks."
         )
+        for earlier in sample.calibrations.filter(voided=""):
+            if cause := lost_pairs(earlier):
+                sample.calibrations.filter(pk=earlier.pk).update(voided=cause)
         return Calibration.objects.get_or_create(
             project=judge.project,
             sample=sample,
@@ -137,13 +140,18 @@ def _spend_attempt(calibration: Calibration, progress: SampleProgress) -> None:
     if calibration.attempt is None:
         calibration.attempt = (calibration.sample.calibrations.aggregate(k=Max("attempt"))["k"] or 0) + 1
         calibration.thresholds = asdict(thresholds_of(calibration.project))
-        calibration.save(update_fields=["attempt", "thresholds"])
+        calibration.absent_pairs = absent_pairs(calibration.sample)
+        calibration.save(update_fields=["attempt", "thresholds", "absent_pairs"])
 
 
 def _refuse_if_overtaken(calibration: Calibration) -> None:
     calibration.project.locked()
     calibration.refresh_from_db()
-    if cause := calibration.voided or " ".join(fingerprint_changes(calibration.fingerprint)):
+    if (
+        cause := calibration.voided
+        or lost_pairs(calibration)
+        or " ".join(fingerprint_changes(calibration.fingerprint))
+    ):
         raise Refused(f"This calibration can't go on. {cause} Calibrate again.")
 
 

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+import polars as pl
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from calibration.gate.models import Calibration, Freeze, FreezeCheck
+from calibration.gate.models import Calibration, CountedLabel, Freeze, FreezeCheck
 from calibration.gate.status import freezes_resting_on
 from calibration.judges.fingerprints import forget_replies
+from core.frames import long_list
+from labelling.projects.models import Project
 from labelling.queue.actions import refresh_queue
 from labelling.queue.reservations import release_reservations
 from labelling.team.models import Member
@@ -45,6 +49,31 @@ def set_aside(*, member: Member) -> list[Freeze]:
     release_reservations(member)
     _recount_pairs_of(member)
     return fallen
+
+
+def calibrations_resting_on(project: Project, label_ids: pl.Series) -> QuerySet[Calibration]:
+    """Returns the calibrations that counted any of these labels, in a look or in a later check."""
+    resting = Q(pk__in=[])
+    counted = _counted_among(project, label_ids)
+    for member, sample in counted.values_list("label__member", "label__pair__drawn__sample").distinct():
+        resting |= Q(people=member) & (Q(sample=sample) | Q(freeze__checks__details__sample=sample))
+    return project.calibrations.filter(pk__in=project.calibrations.filter(resting).values("pk"))
+
+
+def withdraw_proof(*, project: Project, label_ids: pl.Series) -> None:
+    """Ends whatever rests on labels that a change has taken out, as if their raters were set aside."""
+    reason = "It rested on labels that were loaded from a file, and then taken out."
+    resting = list(calibrations_resting_on(project, label_ids).values_list("pk", flat=True))
+    for freeze in project.freezes.filter(calibration__in=resting, discredited=False):
+        suspend_freeze(freeze=freeze, reason=reason, discredited=True)
+    project.calibrations.filter(pk__in=resting, voided="").update(voided=reason)
+    _counted_among(project, label_ids).delete()
+
+
+def _counted_among(project: Project, label_ids: pl.Series) -> QuerySet[CountedLabel]:
+    counted = CountedLabel.objects.filter(label__pair__drawn__sample__project=project)
+    ids = pl.Series(list(counted.values_list("pk", flat=True)), dtype=pl.Int64)
+    return CountedLabel.objects.filter(pk__in=long_list(ids.filter(ids.is_in(label_ids.implode()))))
 
 
 def _recount_pairs_of(member: Member) -> None:

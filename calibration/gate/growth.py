@@ -1,4 +1,4 @@
-"""A freeze speaks for the pool that it was tried on, so people check it again on a grown one."""
+"""A freeze speaks for the pool that it was tried on, so people check it again on one that has changed."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from calibration.gate.models import Freeze, FreezeCheck
 from calibration.gate.rules import Thresholds, graded_pairs
 from calibration.gate.samples import SampleProgress
 from calibration.gate.sampling import count_labels, fill_sample
-from calibration.gate.status import GROWTH_PAIRS, has_outgrown, ready_for_growth_check
+from calibration.gate.status import GROWTH_PAIRS, has_outgrown, pool_turnover, ready_for_growth_check
 
 
 def check_growth(*, freeze: Freeze, **asking: Any) -> None:
@@ -19,7 +19,9 @@ def check_growth(*, freeze: Freeze, **asking: Any) -> None:
     while freeze.suspended_at is None and has_outgrown(freeze):
         with transaction.atomic():
             project = freeze.project.locked()
-            sample, _ = project.samples.get_or_create(after_round=freeze.checked_round)
+            sample, _ = project.samples.get_or_create(
+                after_round=freeze.checked_round, whole_pool=pool_turnover(freeze).has_shrunk
+            )
             progress = fill_sample(sample=sample, rubric=freeze.fingerprint.rubric, size=GROWTH_PAIRS)
             if not ready_for_growth_check(progress):
                 return
@@ -33,14 +35,16 @@ def _compare(freeze: Freeze, progress: SampleProgress, asking: dict[str, Any]) -
     evidence = gather_evidence(fingerprint=freeze.fingerprint, progress=progress, **asking)
     thresholds = Thresholds(**freeze.calibration.thresholds)
     first, grades = progress.rows[0].drawn, len(freeze.fingerprint.rubric.grades)
+    samples = freeze.project.samples.filter(after_round=first.sample.after_round).values_list("pk", flat=True)
     failed_before = FreezeCheck.objects.filter(
-        kind="growth", passed=False, details__sample=first.sample_id, created_at__lte=freeze.created_at
+        kind="growth", passed=False, details__sample__in=list(samples), created_at__lte=freeze.created_at
     )
     attempt = failed_before.count() + 1
     worse = fails_on_new_pairs(graded_pairs(evidence), grades=grades, attempt=attempt, thresholds=thresholds)
+    verb, which = ("went", "them") if first.sample.whole_pool else ("grew", "the new ones")
     summary = (
-        f"The pool grew from {freeze.checked_size:,} to {first.pool_size:,} pairs. "
-        f"On {len(evidence)} of the new ones {_finding(worse, attempt, thresholds)}"
+        f"The pool {verb} from {freeze.checked_size:,} to {first.pool_size:,} pairs. "
+        f"On {len(evidence)} of {which} {_finding(worse, attempt, thresholds)}"
     )
     details = {"evidence": evidence, "sample": first.sample_id, "attempt": attempt}
     with transaction.atomic():

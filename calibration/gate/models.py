@@ -12,6 +12,8 @@ class Sample(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="samples")
     # A check on a grown pool draws only from the rounds after this one. A calibration's sample has 0.
     after_round = models.PositiveIntegerField(default=0)
+    # A check on a pool that has lost a third of its pairs draws from all that are left.
+    whole_pool = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     unsealed_at = models.DateTimeField(null=True)
 
@@ -64,6 +66,8 @@ class Calibration(models.Model):
     attempt = models.PositiveIntegerField(null=True)
     # The fields of `calibration.gate.rules.Thresholds`, fixed at the first look.
     thresholds = models.JSONField()
+    # The ids of the sample's pairs that had left the pool when it got its attempt.
+    absent_pairs = models.JSONField(default=list)
     # Whose labels the verdict rests on.
     people = models.ManyToManyField("labelling.Member", related_name="calibrations")
     verdict = models.CharField(max_length=15, choices=Verdict, default=Verdict.MORE_LABELS)

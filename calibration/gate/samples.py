@@ -85,7 +85,7 @@ def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress
     answers = _answers(sample, rubric, set(trusted.values_list("pk", flat=True)))
     rows: list[Row] = []
     replaced: list[Row] = []
-    for drawn in sample.drawn.all():
+    for drawn in sample.drawn.filter(pair__pooled_in__isnull=False):
         if len(rows) == size:
             break
         row = Row(drawn, _deciding(answers[drawn.pair_id]))
@@ -97,7 +97,13 @@ def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress
 
 
 def drawable_pairs(sample: Sample) -> QuerySet[Pair]:
-    return Pair.objects.filter(project=sample.project_id, part=Part.OPEN, pooled_in__gt=sample.after_round)
+    after = 0 if sample.whole_pool else sample.after_round
+    return Pair.objects.filter(project=sample.project_id, part=Part.OPEN, pooled_in__gt=after)
+
+
+def absent_pairs(sample: Sample) -> list[int]:
+    """Returns the ids of the drawn pairs that have left the pool. The next in the order take their places."""
+    return list(sample.drawn.filter(pair__pooled_in=None).values_list("pair", flat=True))
 
 
 def _answers(sample: Sample, rubric: Rubric, trusted: set[int]) -> dict[int, list[Label]]:

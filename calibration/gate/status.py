@@ -7,20 +7,21 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from calibration.gate.models import Calibration, Freeze, Look, Sample, SamplePair, Verdict
 from calibration.gate.rules import LOOKS
-from calibration.gate.samples import SampleProgress, sample_progress
+from calibration.gate.samples import SampleProgress, absent_pairs, sample_progress
 from calibration.judges.models import Judge
 from calibration.judges.selectors import fingerprint_changes
 from core.errors import Refused
 from core.wording import counted
+from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.models import LabelRequest, Reason
 from labelling.team.models import Member
 
 LABELS_ARE_IN = "Labels are in"
 
-GROWTH = 1.5
 GROWTH_PAIRS = 100
 AGAIN = "Calibrate it again: the people's labels are used again where they still count."
+PAIRS_MOVED = "Pairs of its sample left the pool or came back, so the next calibration is a further attempt."
 LABELLED = "The labels that it was waiting for are in."
 ADVICE = {
     Verdict.PASS: "It is frozen, and may label the pool.",
@@ -100,8 +101,40 @@ def valid_freeze(judge: Judge) -> Freeze | None:
     return next((freeze for freeze in freezes if not fingerprint_changes(freeze.fingerprint)), None)
 
 
+@dataclass(frozen=True)
+class PoolTurnover:
+    """How the pool differs from the one on which people last checked a freeze."""
+
+    then: int
+    now: int
+    stayed: int
+
+    @property
+    def has_shrunk(self) -> bool:
+        return 3 * (self.then - self.stayed) >= self.then > 0
+
+    @property
+    def needs_check(self) -> bool:
+        return self.has_shrunk or 3 * (self.now - self.stayed) >= self.now
+
+
+def pool_turnover(freeze: Freeze) -> PoolTurnover:
+    size, shrunk_in = Project.objects.values_list("pool_size", "pool_shrunk_in").get(pk=freeze.project_id)
+    stayed = freeze.checked_size
+    if shrunk_in > freeze.checked_round:
+        stayed = Pair.objects.filter(project=freeze.project_id, pooled_in__lte=freeze.checked_round).count()
+    return PoolTurnover(freeze.checked_size, size, stayed)
+
+
 def has_outgrown(freeze: Freeze) -> bool:
-    return Freeze.objects.filter(pk=freeze.pk, project__pool_size__gte=GROWTH * freeze.checked_size).exists()
+    """Whether a third of today's pool is new to the freeze, or a third of its pool has left."""
+    return pool_turnover(freeze).needs_check
+
+
+def lost_pairs(calibration: Calibration) -> str:
+    """Says so if a calibration that didn't pass was tried on other pairs than its sample has today."""
+    tried = calibration.attempt is not None and calibration.verdict != Verdict.PASS
+    return PAIRS_MOVED if tried and calibration.absent_pairs != absent_pairs(calibration.sample) else ""
 
 
 def ready_for_growth_check(progress: SampleProgress) -> bool:
@@ -140,11 +173,17 @@ def status_of(calibration: Calibration) -> JudgeStatus:
 
     if freeze and freeze.suspended_at:
         return status(Verdict.SUSPENDED, f"Its freeze is suspended. {freeze.suspension}", AGAIN)
-    if cause := calibration.voided or " ".join(fingerprint_changes(calibration.fingerprint)):
+    if (
+        cause := calibration.voided
+        or lost_pairs(calibration)
+        or " ".join(fingerprint_changes(calibration.fingerprint))
+    ):
         return status(Verdict.OUT_OF_DATE, f"This calibration is out of date. {cause}", AGAIN)
-    if freeze and has_outgrown(freeze):
-        sample = freeze.project.samples.filter(after_round=freeze.checked_round).first()
-        grown = "The pool has grown by half since people last checked this judge, so they must do so again."
+    if freeze and (turnover := pool_turnover(freeze)).needs_check:
+        checks = freeze.project.samples.filter(after_round=freeze.checked_round)
+        sample = checks.filter(whole_pool=turnover.has_shrunk).first()
+        what = "lost a third of its pairs" if turnover.has_shrunk else "grown by half"
+        grown = f"The pool has {what} since people last checked this judge, so they must do so again."
         if sample is None:
             return status(Verdict.MORE_LABELS, grown, "Calibrate it again, which queues those pairs.")
         return waiting(grown, sample_progress(sample, rubric, GROWTH_PAIRS))

@@ -18,6 +18,7 @@ from filelock import FileLock
 
 from core.disk import is_disk_full
 from core.errors import Failure
+from core.scratch import remove_abandoned
 
 # Any number will do for PostgreSQL's lock, so long as every machine uses the same.
 _MIGRATION_LOCK = 0x7172656C
@@ -70,6 +71,7 @@ def _explained() -> Iterator[None]:
 def _migrate(**signal: Any) -> None:
     """Migrate one process at a time, since a server and its workers often start together."""
     connection_created.disconnect(_migrate)
+    remove_abandoned(settings.HOME)
     with _explained(), FileLock(settings.HOME / "migrate.lock"), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])

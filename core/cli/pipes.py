@@ -5,12 +5,12 @@ import sys
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
 from core.disk import FILE_BYTES, MB
 from core.errors import BadInput
+from core.scratch import scratch_folder
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 DESCRIPTOR = re.compile(r"/(dev|proc/self)/fd/\d+")
@@ -41,7 +41,7 @@ def _unreadable(path: Path | None, error: OSError) -> BadInput:
 
 
 def _copy(pipe: Path | None, name: str) -> Path:
-    folder = click.get_current_context().find_root().with_resource(TemporaryDirectory())
+    folder = click.get_current_context().find_root().with_resource(scratch_folder())
     # A folder's name tells apart two runs of one name.
     copy = Path(folder, name, name)
     copy.parent.mkdir()

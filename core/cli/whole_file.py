@@ -1,10 +1,10 @@
-import os
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from core.errors import BadInput
+from core.scratch import scratch_folder
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
@@ -28,14 +28,12 @@ def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _replace(target: Path, pieces: Iterable[bytes]) -> None:
-    draft = target.with_name(f".qrelgate-{os.getpid()}.part")
-    try:
+    with scratch_folder(target.parent) as folder:
+        draft = folder / "draft"
         _write(draft, pieces)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _write(path: Path, pieces: Iterable[bytes]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 import orjson
 import polars as pl
 
+from core.scratch import scratch_folder
 from core.steps import OnStep, unwatched
 from evaluation.exports.formats import known_by_text
 
@@ -142,8 +143,9 @@ def write_workbook(table: pl.DataFrame, comment: str, on_step: OnStep) -> Iterat
     """One sheet, in which text is always a text cell: never a formula, a link or a number."""
     from xlsxwriter import Workbook
 
-    with TemporaryFile() as file:
-        with Workbook(file, {"constant_memory": True, "use_zip64": table.height > 500_000}) as book:
+    with scratch_folder() as folder, TemporaryFile(dir=folder) as file:
+        options = {"constant_memory": True, "use_zip64": table.height > 500_000, "tmpdir": folder}
+        with Workbook(file, options) as book:
             book.set_properties({"comments": comment})
             sheet = book.add_worksheet("qrels")
             sheet.freeze_panes(1, 0)

@@ -6,7 +6,6 @@ People's labels are stored as theirs, and a model's become a recorded judge. A l
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -15,6 +14,7 @@ from django.urls import reverse
 from calibration.judges.actions import create_recorded_judge
 from core.errors import BadInput
 from core.limits import MB
+from core.scratch import scratch_folder
 from core.steps import OnStep, unwatched
 from core.wording import counted
 from jobs.actions import start_job
@@ -107,7 +107,7 @@ def load_documents(
 
     Checked batches wait on disk, so that memory doesn't grow with the documents' text.
     """
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         spooled: list[Path] = []
         versions = []
         for path in paths:

@@ -68,7 +68,7 @@ def load(
 def pool(project: str, depth: int, dry_run: bool, as_json: bool) -> None:
     """Pool the runs' top k.
 
-    Pooling again adds only the new pairs. At a smaller depth, pairs that are neither wanted nor labelled leave.
+    Pooling again adds only the new pairs. At a smaller depth, unlabelled pairs below it leave.
     """
     opened = get_project(project)
     with counting_bar() as show:

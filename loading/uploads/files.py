@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files import File
@@ -14,6 +13,7 @@ from django.utils import timezone
 
 from core.errors import BadInput
 from core.limits import MB, UPLOAD_BYTES
+from core.scratch import scratch_folder
 from labelling.projects.models import Project
 from loading.uploads.models import Upload
 
@@ -27,8 +27,8 @@ def on_disk(file: File[Any]) -> Iterator[Path]:
 
     It keeps its own name, which errors and runs are named after.
     """
-    with TemporaryDirectory() as folder:
-        yield _write(Path(folder), _name(file), file.chunks())
+    with scratch_folder() as folder:
+        yield _write(folder, _name(file), file.chunks())
 
 
 def keep_upload(*, project: Project, kind: str, files: Sequence[File[Any]]) -> Upload:
@@ -51,7 +51,7 @@ def keep_upload(*, project: Project, kind: str, files: Sequence[File[Any]]) -> U
 @contextmanager
 def upload_paths(upload: Upload) -> Iterator[list[Path]]:
     parts = upload.parts.order_by("pk").values_list("content", flat=True)
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         yield [
             _write(Path(folder, str(place)), name, parts.filter(file=place).iterator(1))
             for place, name in enumerate(upload.names)

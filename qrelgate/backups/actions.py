@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.apps import apps
@@ -26,6 +25,7 @@ from django.db.models import BinaryField, Model
 from core.disk import is_disk_full
 from core.encryption import REMOVED, EncryptedField
 from core.errors import BadInput, Refused
+from core.scratch import scratch_folder
 from labelling.projects.models import Project
 
 ALIAS = "backup"
@@ -36,7 +36,7 @@ def back_up(*, path: Path, on_table: Callable[[str], None]) -> None:
     if path.exists():
         raise BadInput("This file exists already. Choose another name.", file=str(path))
     try:
-        with TemporaryDirectory(dir=path.parent, prefix=".qrelgate-") as folder:
+        with scratch_folder(path.parent) as folder:
             draft = Path(folder, path.name).absolute()
             draft.touch(mode=0o600)
             if connection.vendor == "sqlite":
@@ -70,7 +70,7 @@ def restore(*, path: Path, on_table: Callable[[str], None]) -> None:
             "Point QRELGATE_HOME at a new folder, or DATABASE_URL at an empty database."
         )
     # A backup from an older version has to be migrated, so this works on a copy.
-    with TemporaryDirectory(dir=settings.HOME, prefix="restore-") as folder:
+    with scratch_folder(settings.HOME) as folder:
         copy = Path(folder, "backup.sqlite3")
         _copy_checked(path, copy)
         with _attached(copy), transaction.atomic():

@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.urls import reverse
@@ -14,6 +13,7 @@ from calibration.judges.actions import create_judge
 from calibration.judges.models import Judge
 from calibration.lab.actions import probe_judge, queue_practice_set, try_judge
 from calibration.pool_labelling.actions import start_labelling
+from core.scratch import scratch_folder
 from core.wording import free_name
 from evaluation.comparisons.actions import evaluate_project
 from jobs.actions import start_job
@@ -60,8 +60,8 @@ def fill_demo(*, project: Project, on_step: Callable[[str], object]) -> list[str
     """Returns what happened, a sentence or two a step."""
     shop = Shop()
     on_step("Loading the shop")
-    with TemporaryDirectory() as folder:
-        judges = _load(project, shop, Path(folder))
+    with scratch_folder() as folder:
+        judges = _load(project, shop, folder)
     lines = [build_pool(project=project, depth=RESULTS).summary]
     for name in ANNOTATORS:
         project.members.get_or_create(name=name, simulated=True)
