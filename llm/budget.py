@@ -59,6 +59,8 @@ class Budget:
             raise BadInput("A budget must be a number, and not below zero.")
         self.limit = Amount(*limits)
         self.limits_cost = max_cost is not None
+        # The most calls at once, where the user has set it.
+        self.concurrency: int | None = None
         self.spent = Amount()
         # What calls may have cost whose replies never came, or gave no usage.
         self.doubtful = Amount()

@@ -5,17 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from math import ceil
-from typing import Any
+from typing import Any, Protocol
 
 from core.errors import Refused
 from llm.budget import Budget
 from llm.spec import ClientOptions, SentOptions, address_of
 
-# US dollars for (input tokens, how many of them the provider had cached, output tokens).
-Price = Callable[[int, int, int], float]
+# What Anthropic and OpenAI charge for a token that they write to their cache, against a plain one.
+CACHE_WRITE_FACTOR = 1.25
 
 
-def free(sent: int, cached: int, written: int) -> float:
+class Price(Protocol):
+    def __call__(self, sent: int, cached: int, written: int, cache_writes: int = 0, /) -> float:
+        """US dollars for a call. Tokens read from the cache and written to it are among the `sent`."""
+
+
+def free(sent: int, cached: int, written: int, cache_writes: int = 0) -> float:
     return 0.0
 
 
@@ -24,7 +29,12 @@ def find_price(
 ) -> Price | None:
     """Finds a model's price: the one given for a million tokens, else its provider's, else its maker's."""
     if input_price is not None and output_price is not None:
-        return lambda sent, cached, written: (sent * input_price + written * output_price) / 1e6
+
+        def given(sent: int, cached: int, written: int, cache_writes: int = 0) -> float:
+            surcharge = cache_writes * (CACHE_WRITE_FACTOR - 1)
+            return ((sent + surcharge) * input_price + written * output_price) / 1e6
+
+        return given
 
     from genai_prices import Usage, calc_price
 
@@ -35,20 +45,22 @@ def find_price(
     else:
         return None
 
-    def total(sent: int, cached: int, written: int) -> float:
-        usage = Usage(input_tokens=sent, cache_read_tokens=cached, output_tokens=written)
-        return float(listed.calc_price(usage)["total_price"])
+    def total(sent: int, **others: int) -> float:
+        return float(listed.calc_price(Usage(input_tokens=sent, **others))["total_price"])
 
     # The library's sum costs half as much as a whole call. Rates change only at whole thousands of tokens.
     @cache
-    def rates(size: int) -> tuple[float, float, float, float]:
-        fee, plain = total(0, 0, 0), total(size, 0, 0)
-        return fee, (plain - fee) / size, (total(size, size, 0) - fee) / size, total(size, 0, 1) - plain
+    def rates(size: int) -> tuple[float, float, float, float, float]:
+        fee, plain = total(0), total(size)
+        per_cached = (total(size, cache_read_tokens=size) - fee) / size
+        surcharge = max(total(size, cache_write_tokens=size) - plain, 0) / size
+        return fee, (plain - fee) / size, per_cached, total(size, output_tokens=1) - plain, surcharge
 
-    def price(sent: int, cached: int, written: int) -> float:
-        fee, per_sent, per_cached, per_written = rates(max(ceil(sent / 1000), 1) * 1000)
+    def price(sent: int, cached: int, written: int, cache_writes: int = 0) -> float:
+        fee, per_sent, per_cached, per_written, surcharge = rates(max(ceil(sent / 1000), 1) * 1000)
         cached = min(cached, sent)
-        return fee + (sent - cached) * per_sent + cached * per_cached + written * per_written
+        prompt = (sent - cached) * per_sent + cached * per_cached + cache_writes * surcharge
+        return fee + prompt + written * per_written
 
     return price
 

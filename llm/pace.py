@@ -1,4 +1,4 @@
-"""How many calls may be in flight, as the endpoint's 429s and rate-limit headers have it."""
+"""How many calls may be in flight, as the endpoint's 429s, rate-limit headers and delays have it."""
 
 import asyncio
 import re
@@ -34,6 +34,7 @@ class Pace:
 
     def __init__(self, most: int) -> None:
         self.most = most
+        self.answers = 0
         self._slots = float(most)
         self._room = inf
         self._rest_until = 0.0
@@ -43,6 +44,10 @@ class Pace:
     @property
     def limit(self) -> int:
         return max(1, int(min(self._slots, self._room)))
+
+    @property
+    def has_queue(self) -> bool:
+        return bool(self._waiting)
 
     async def __aenter__(self) -> None:
         if self._waiting or self._in_flight >= self.limit:
@@ -63,7 +68,16 @@ class Pace:
     def throttled(self) -> None:
         self._slots = max(1.0, self._slots - 1)
 
+    def delayed(self, answers_before: int, share: float = 1) -> None:
+        """A call waited long, so no more may be in flight than this share of those answered meanwhile.
+
+        A server that takes calls in turn answers few in that time, and a healthy one more than the limit.
+        """
+        if meanwhile := self.answers - answers_before:
+            self._slots = max(1.0, min(self._slots, meanwhile * share))
+
     def answered(self, headers: Mapping[str, str], tokens: float) -> None:
+        self.answers += 1
         self._slots = min(self.most, self._slots + GROWTH)
         self._room = inf
         for kind, each in (("requests", 1), ("tokens", max(tokens, 1))):

@@ -1,25 +1,26 @@
 """Reads what a chat endpoint sent back. A refusal and a cut-off reply both come with status 200."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import orjson
 
 from core.storable import storable
+from llm.reply_text import Unusable as Unusable
+from llm.reply_text import find_answer
 
-# Some chat templates put `<think>` in the prompt, so that the reply has only its end.
-WRAPPED = re.compile(r"\s*+(?:(?![{`]).*?</think>\s*)?(?:```(?:json)?(.*)```\s*|(.*))", re.DOTALL)
 MOST_TOKENS = 10**8
 T = TypeVar("T")
 
 
-class Unusable(Exception):
-    """The model replied, but not with an answer. The message is the cause."""
-
-
 class Declined(Unusable):
     """The model refused."""
+
+
+class CutOff(Unusable):
+    def __init__(self) -> None:
+        super().__init__("The reply was cut off. A larger max_tokens may help.")
 
 
 class LateError(Exception):
@@ -30,6 +31,15 @@ class LateError(Exception):
         self.error, self.status = error, code if isinstance(code, int) and 400 <= code < 600 else 502
 
 
+class Usage(NamedTuple):
+    """A call's tokens. Those read from the provider's cache and those written to it are among the `sent`."""
+
+    sent: int
+    cached: int
+    written: int
+    cache_writes: int
+
+
 @dataclass(frozen=True, slots=True)
 class Completion:
     model: str
@@ -37,23 +47,17 @@ class Completion:
     refusal: str
     finish_reason: str
     reasoned: bool
-    # Input tokens, how many of them were cached, and output tokens. None where the endpoint gave no usage.
-    usage: tuple[int, int, int] | None
+    # None where the endpoint gave no usage.
+    usage: Usage | None
+    from_ollama: bool = False
 
-    def json_object(self) -> dict[str, Any]:
+    def json_object(self, fields: Collection[str] = ()) -> dict[str, Any]:
         # Gemini adds the cause, as in "content_filter: RECITATION".
         if self.refusal or self.finish_reason.startswith("content_filter"):
             raise Declined(f"The model refused: {self.refusal[:300] or 'content filter'}")
         if self.finish_reason == "length":
-            raise Unusable("The reply was cut off. A larger max_tokens may help.")
-        wrapped = WRAPPED.fullmatch(self.text)
-        try:
-            found = orjson.loads(wrapped[1] or wrapped[2] or "") if wrapped else None
-        except orjson.JSONDecodeError:
-            found = None
-        if not isinstance(found, dict):
-            raise Unusable("The reply was not a JSON object.")
-        return found
+            raise CutOff
+        return find_answer(self.text, fields)
 
 
 def read_completion(body: bytes) -> Completion | None:
@@ -72,7 +76,8 @@ def read_completion(body: bytes) -> Completion | None:
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
         text, (usage, thinking_tokens) = storable(content), _read_usage(sent.get("usage") or {})
-        shows_thinking = message.get("reasoning_content") or message.get("reasoning") or "think>" in text
+        tagged = "think>" in text or text.startswith(("<reasoning>", "<thought>", "<thinking>"))
+        shows_thinking = message.get("reasoning_content") or message.get("reasoning") or tagged
         return Completion(
             model=storable(sent.get("model")),
             text=text,
@@ -80,23 +85,27 @@ def read_completion(body: bytes) -> Completion | None:
             finish_reason=finish_reason,
             reasoned=bool(thinking_tokens or shows_thinking or (finish_reason == "length" and not text)),
             usage=usage,
+            from_ollama=sent.get("system_fingerprint") == "fp_ollama",
         )
     except (orjson.JSONDecodeError, LookupError, TypeError, AttributeError):
         return None
 
 
-def _read_usage(usage: dict[str, Any]) -> tuple[tuple[int, int, int] | None, bool]:
+def _read_usage(usage: dict[str, Any]) -> tuple[Usage | None, bool]:
     """A completion's `usage`, and whether some of it went on thinking."""
     sent, written, total = (usage.get(f"{kind}_tokens") for kind in ("prompt", "completion", "total"))
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    details = usage.get("prompt_tokens_details") or {}
+    cached = details.get("cached_tokens") or 0
+    # OpenAI and OpenRouter use the first name, and gateways to Anthropic the second.
+    cache_writes = details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens") or 0
     thinking = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
     if not (isinstance(sent, int) and sent > 0):
         return None, bool(thinking)
     # Gemini bills thinking as output, but counts it only in the total.
     if isinstance(total, int) and total - sent > (written or 0):
         written, thinking = total - sent, True
-    counted = all(isinstance(n, int) and 0 <= n < MOST_TOKENS for n in (sent, cached, written))
-    return (sent, cached, int(written or 0)) if counted else None, bool(thinking)
+    counted = all(isinstance(n, int) and 0 <= n < MOST_TOKENS for n in (sent, cached, written, cache_writes))
+    return Usage(sent, cached, int(written or 0), cache_writes) if counted else None, bool(thinking)
 
 
 @dataclass(slots=True)

@@ -9,6 +9,8 @@ from core.errors import BadInput
 MAX_TOKENS = 400
 # A reasoning model's thinking counts against the limit.
 MAX_REASONING_TOKENS = 8000
+# A reply that was cut off is asked for again with the next two of these limits.
+ROOMIER_LIMITS = (2000, MAX_REASONING_TOKENS, 32_000)
 PLAINER_FORMAT = {"json_schema": "json_object", "json_object": "text"}
 
 
@@ -73,6 +75,16 @@ class RequestFormat:
     def for_reasoning(self, asked: Mapping[str, Any]) -> "RequestFormat":
         return replace(self, max_tokens=asked.get("max_tokens", MAX_REASONING_TOKENS))
 
+    def roomier(self, asked: Mapping[str, Any]) -> list["RequestFormat"]:
+        """The formats to try in turn when a reply is cut off. A limit that was `asked` for is kept."""
+        larger = [limit for limit in ROOMIER_LIMITS if limit > self.max_tokens and "max_tokens" not in asked]
+        return [replace(self, max_tokens=limit) for limit in larger[:2]]
+
+    def plainer(self) -> "RequestFormat | None":
+        """The same with less asked of the reply's form, if anything is asked."""
+        plainer = PLAINER_FORMAT.get(self.reply_format)
+        return replace(self, reply_format=plainer) if plainer else None
+
     def after_rejection(self, message: str, asked: Mapping[str, Any]) -> "RequestFormat":
         """Returns the next format to try after the endpoint rejected this one with `message`.
 
@@ -82,8 +94,7 @@ class RequestFormat:
         for name in ("store", "temperature"):
             if name in self.sent and name not in asked:
                 steps[name,] = replace(self, sent={k: v for k, v in self.sent.items() if k != name})
-        if self.reply_format in PLAINER_FORMAT:
-            plainer = replace(self, reply_format=PLAINER_FORMAT[self.reply_format])
+        if plainer := self.plainer():
             steps["response_format", "json", "schema"] = plainer
         if self.limit_name == "max_tokens":
             renamed = replace(self.for_reasoning(asked), limit_name="max_completion_tokens")

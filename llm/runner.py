@@ -39,7 +39,7 @@ def probe_model(
 
     async def probe() -> tuple[str, RequestFormat]:
         async with Chat(model, budget=budget) as chat:
-            return await chat.probe(prompt.messages(question), prompt.schema), chat.format
+            return await chat.probe(prompt.messages(question), prompt.schema, prompt.read), chat.format
 
     return asyncio.run(probe())
 
@@ -52,14 +52,17 @@ async def model_asker(
     concurrency: int,
     *,
     request_format: RequestFormat | None = None,
+    probed_with: Q | None = None,
     probe_with: Q | None = None,
 ) -> AsyncIterator[Ask[Q, T]]:
-    """Answers questions with a model. Give the format that a probe found, or a question to probe with."""
+    """Answers questions with a model. Give a probe's format and question, or a question to probe with."""
     from llm.chat import Chat  # The SDK is slow to import.
 
     async with Chat(model, request_format=request_format, budget=budget, concurrency=concurrency) as chat:
         if probe_with is not None:
-            await chat.probe(prompt.messages(probe_with), prompt.schema)
+            await chat.probe(prompt.messages(probe_with), prompt.schema, prompt.read)
+        elif probed_with is not None:
+            chat.harmless = prompt.messages(probed_with)
         yield lambda question: chat.ask(prompt.messages(question), prompt.schema, prompt.read)
 
 

@@ -1,18 +1,23 @@
-from collections.abc import Collection, Sequence
+"""Measures how steady a judge is when it is frozen, so that later checks can tell noise from drift."""
+
+from collections.abc import Sequence
 from dataclasses import asdict
-from statistics import fmean
+from itertools import pairwise
 from typing import Any
 
-from calibration.drift.statistics import BASELINE_REPEATS, CANARIES, CLOSING_MARGIN, Tally, read_check
-from calibration.judges.asking import ask_questions
+from calibration.drift.statistics import BASELINE_REPEATS, CANARIES, Tally, read_check
+from calibration.judges.asking import ask_items
 from calibration.judges.cache import cached_replies
 from calibration.judges.fingerprints import forget_replies
-from calibration.judges.models import Fingerprint, Reply
-from calibration.judges.selectors import pair_questions
-from core.errors import Refused, Stopped
+from calibration.judges.models import Fingerprint
+from calibration.judges.selectors import PairQuestion, pair_questions
+from core.errors import Refused
 from labelling.pool.models import Pair
-from llm.budget import Amount, Budget
+from llm.budget import Budget
+from llm.cache import digest_of
 from llm.runner import OnProgress
+
+Grades = Sequence[int | None]
 
 
 def measure_canaries(
@@ -28,39 +33,42 @@ def measure_canaries(
     for a noisy one, and nothing could then count as drift.
     """
     items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs[:CANARIES]])
-    questions = [item.question for item in items] * (1 + BASELINE_REPEATS)
-    cached = cached_replies(fingerprint.replies.all(), items)
-    if budget and cached:
-        _require_room(budget, len(questions), cached.values())
-    replies = ask_questions(
-        fingerprint=fingerprint, questions=questions, budget=budget, fresh=True, on_progress=on_progress
-    )
-    grades = [reply.grade for reply in replies]
-    first, repeats = grades[: len(items)], grades[len(items) :]
-    baseline = Tally(
-        sum(a != b for a, b in zip(first * BASELINE_REPEATS, repeats, strict=True)), len(repeats)
-    )
+    # Until the last is in, each answer is cached under a key of its own, so that a stop loses none.
+    asked = [
+        PairQuestion(item.question, digest_of({"canary": [fingerprint.pk, turn, place, item.key]})[:32])
+        for turn in range(1 + BASELINE_REPEATS)
+        for place, item in enumerate(items)
+    ]
+    kept = fingerprint.replies.filter(key__in=[item.key for item in asked])
+    is_resumed = kept.exists()
+    grades = [reply.grade for reply in ask_items(fingerprint, asked, budget, False, on_progress)]
+    kept.update(key="", watch=None)
+    first, *repeats = (grades[n * len(items) : (n + 1) * len(items)] for n in range(1 + BASELINE_REPEATS))
+    baseline = _differences(first * BASELINE_REPEATS, grades[len(items) :])
 
-    answers = list(zip(items, first, strict=True))
-    differs = [cached[item.key].grade != grade for item, grade in answers if item.key in cached]
-    if read_check(baseline=baseline, rounds=[Tally(sum(differs), len(differs))], number=1) == "drifted":
-        forget_replies(fingerprint=fingerprint)
-        raise Refused(
-            f"Asked again, {fingerprint.judge.name} changed {sum(differs)} of the {len(differs)} answers "
-            "that it passed with, so the model behind its name has changed. Calibrate again."
-        )
+    cached = cached_replies(fingerprint.replies.all(), items)
+    places = [place for place, item in enumerate(items) if item.key in cached]
+    passed_with = [cached[items[place].key].grade for place in places]
+    tests = [(baseline, first)]
+    if is_resumed:
+        # A swap during the stop would pass for noise, but not between the two rounds that agree best.
+        tests.append((min(_differences(a, b) for a, b in pairwise([first, *repeats])), repeats[-1]))
+    for noise, answers in tests:
+        change = _differences(passed_with, [answers[place] for place in places])
+        if read_check(baseline=noise, rounds=[change], number=1) == "drifted":
+            forget_replies(fingerprint=fingerprint)
+            raise Refused(
+                f"Asked again, {fingerprint.judge.name} changed {change.changed} of the {change.asked} "
+                "answers that it passed with, so the model behind its name has changed. Calibrate again."
+            )
     stored = fingerprint.canary_sets.create(
-        canaries=[{"question": asdict(item.question), "grade": grade} for item, grade in answers]
+        canaries=[
+            {"question": asdict(item.question), "grade": grade}
+            for item, grade in zip(items, first, strict=True)
+        ]
     )
     return {"set": stored.pk, "pairs": len(items), **baseline._asdict()}
 
 
-def _require_room(budget: Budget, calls: int, earlier: Collection[Reply]) -> None:
-    """Canaries' answers aren't cached, so a part of them would be paid for and lost."""
-    tokens = fmean(reply.input_tokens + reply.output_tokens for reply in earlier)
-    usual = Amount(1, tokens, fmean(reply.cost for reply in earlier))
-    if needed := budget.lacks(usual * round(calls * CLOSING_MARGIN)):
-        raise Stopped(
-            f"Freezing the judge takes about {needed} in one go, and the budget hasn't that much left. "
-            "Calibrate again with a budget that has: the replies so far are kept."
-        )
+def _differences(before: Grades, after: Grades) -> Tally:
+    return Tally(sum(a != b for a, b in zip(before, after, strict=True)), len(before))

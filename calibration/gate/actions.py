@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from calibration.drift.canaries import measure_canaries
 from calibration.gate.decision import decide
-from calibration.gate.evidence import gather_evidence, pairs_in
+from calibration.gate.evidence import commonest_cause, gather_evidence, pairs_in
 from calibration.gate.growth import check_growth
 from calibration.gate.models import Calibration, Freeze, GateSettings, Look, Verdict, thresholds_of
 from calibration.gate.rules import LOOKS, Thresholds, graded_pairs
@@ -100,6 +100,7 @@ def _take_look(
     passed = decision.verdict == "pass"
     canaries = measure_canaries(fingerprint=fingerprint, pairs=pairs_in(progress), **asking) if passed else {}
 
+    cause = commonest_cause(fingerprint, progress, evidence)
     first = progress.rows[0].drawn
     with transaction.atomic():
         _refuse_if_overtaken(calibration)
@@ -115,7 +116,7 @@ def _take_look(
         )
         if not is_new:
             return
-        calibration.verdict, calibration.sentence = decision.verdict, decision.sentence
+        calibration.verdict, calibration.sentence = decision.verdict, f"{decision.sentence} {cause}".strip()
         calibration.save(update_fields=["verdict", "sentence"])
         if passed:
             freeze = Freeze.objects.create(

@@ -15,7 +15,7 @@ from calibration.gate.models import Calibration, Verdict, thresholds_of
 from calibration.gate.selectors import agreements_at
 from calibration.gate.status import status_of
 from calibration.judges.selectors import get_judge
-from calibration.lab.api import LimitsSerializer
+from calibration.pool_labelling.api import BudgetSerializer
 from jobs.api import JobSerializer
 from labelling.projects.access import LeadView
 
@@ -47,7 +47,7 @@ class CalibrationStatusSerializer(serializers.Serializer[Any]):
     pairs = serializers.ListField(child=serializers.DictField(), help_text="The kappas of every two raters.")
 
 
-class NewCalibrationSerializer(LimitsSerializer):
+class NewCalibrationSerializer(BudgetSerializer):
     judge = serializers.CharField()
 
 

@@ -11,12 +11,13 @@ from core.cli.output import json_option, print_json
 from jobs.foreground import run_in_foreground
 from labelling.projects.selectors import get_project
 from labelling.team.selectors import get_member
-from llm.command_options import budget_options
+from llm.command_options import budget_options, concurrency_option
 
 
 @click.command()
 @click.argument("project")
 @click.argument("judge")
+@concurrency_option
 @budget_options
 @json_option
 def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:

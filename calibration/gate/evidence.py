@@ -1,5 +1,6 @@
 """The people's grades and the judge's, side by side, as a look keeps them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,3 +34,16 @@ def gather_evidence(
         )
         for pair, row in zip(pairs, progress.rows, strict=True)
     ]
+
+
+def commonest_cause(fingerprint: Fingerprint, progress: SampleProgress, evidence: Sequence[Evidence]) -> str:
+    """A sentence on why answers are missing, if any are."""
+    rows = zip(progress.rows, evidence, strict=True)
+    unanswered = [row.drawn.pair_id for row, seen in rows if seen["judge"] is None]
+    failures = fingerprint.replies.filter(pair__in=unanswered, grade=None).order_by("pk")
+    causes = list(dict(failures.values_list("pair", "failure")).values())
+    # What follows the first sentence is the endpoint's own wording, which differs from pair to pair.
+    kinds = [cause.partition(". ")[0] for cause in causes]
+    for kind, count in Counter(kinds).most_common(1):
+        return f"The commonest cause of a missing answer ({count:,}): {causes[kinds.index(kind)]}"
+    return ""

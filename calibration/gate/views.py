@@ -16,7 +16,7 @@ from calibration.gate.freezes import bring_back, set_aside
 from calibration.gate.models import Look, thresholds_of
 from calibration.gate.selectors import agreements_at, calibration_effort
 from calibration.gate.status import due_calibrations, freezes_resting_on, latest_calibration, status_of
-from calibration.judges.forms import LimitsForm
+from calibration.judges.forms import BudgetForm
 from calibration.judges.selectors import get_judge, newest_judges
 from core.forms import EditForm, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
@@ -52,7 +52,7 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
         "effort": calibration_effort(project),
         "due": due_calibrations([project]),
         "form": form,
-        "limits": LimitsForm(),
+        "limits": BudgetForm(),
     }
     return render(request, "calibration/gate/calibrations.html", context)
 
@@ -72,7 +72,7 @@ def calibration_detail(request: ProjectRequest, project: Project, pk: int) -> Ht
         return render(request, "calibration/gate/_next.html", context)
     context |= {
         "judge": calibration.fingerprint.judge,
-        "limits": LimitsForm(),
+        "limits": BudgetForm(),
         "agreements": agreements_at(status.look) if status.look else [],
         "grade_names": rubric.grade_names,
         "plot": plot_of_looks(
@@ -93,7 +93,7 @@ def latest(request: ProjectRequest, project: Project, name: str) -> HttpResponse
 @lead_page
 @require_POST
 def calibrate(request: ProjectRequest, project: Project, name: str) -> HttpResponse:
-    job = start_calibration(judge=get_judge(project, name), **valid_or_bad_input(LimitsForm(request.POST)))
+    job = start_calibration(judge=get_judge(project, name), **valid_or_bad_input(BudgetForm(request.POST)))
     return redirect("job", project.slug, job.pk)
 
 

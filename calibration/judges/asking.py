@@ -9,7 +9,7 @@ from typing import Any
 
 from calibration.gate.freezes import record_check, suspend_freeze
 from calibration.judges.backends import ModelChanged
-from calibration.judges.budgets import JobBudget
+from calibration.judges.budgets import JobBudget, checked_concurrency
 from calibration.judges.cache import ReplyCache
 from calibration.judges.fingerprints import forget_replies
 from calibration.judges.models import Fingerprint, Judge, Reply
@@ -35,7 +35,7 @@ def ask_judge(
 ) -> dict[int, Reply]:
     """Returns the judge's reply for each pair. `fresh` neither reads nor changes the cache."""
     items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
-    replies = _ask(fingerprint, items, budget, fresh, on_progress)
+    replies = ask_items(fingerprint, items, budget, fresh, on_progress)
     return {item.pair: reply for item, reply in zip(items, replies, strict=True) if item.pair}
 
 
@@ -48,26 +48,29 @@ def ask_questions(
     on_progress: OnProgress | None = None,
 ) -> list[Reply]:
     """Returns the judge's replies for texts that are no stored pair, such as an altered document."""
-    return _ask(fingerprint, [PairQuestion(q, q.key) for q in questions], budget, fresh, on_progress)
+    return ask_items(fingerprint, [PairQuestion(q, q.key) for q in questions], budget, fresh, on_progress)
 
 
-def _ask(
+def ask_items(
     fingerprint: Fingerprint,
     items: list[PairQuestion],
     budget: Budget | None,
     fresh: bool,
     on_progress: OnProgress | None,
 ) -> list[Reply]:
+    """Returns a reply for each item. Unless they are `fresh`, replies are cached by the items' keys."""
     # A fresh question is asked as often as it is given, and any other only once.
     keys = [str(place) if fresh else item.key for place, item in enumerate(items)]
     by_key = dict(zip(keys, items, strict=True))
     cache, backend = ReplyCache(fingerprint, by_key, fresh=fresh), fingerprint.judge.backend
     batch = Batch({key: item.question for key, item in by_key.items()}, cache)
+    budget = budget or Budget()
+    concurrency = budget.concurrency or backend.concurrency
     try:
         with suspending_on_model_change(fingerprint):
             batch.run(
-                lambda: backend.grader(fingerprint.parts, budget or Budget(), backend.concurrency),
-                concurrency=backend.concurrency,
+                lambda: backend.grader(fingerprint.parts, budget, concurrency),
+                concurrency=concurrency,
                 most_faults=1,
                 on_progress=on_progress,
             )
@@ -104,9 +107,11 @@ def start_judge_job(
     limits: dict[str, Any],
     **arguments: Any,
 ) -> Job:
-    budget = Budget(**limits)
-    judge.backend.require_price(budget)
+    """`limits` are those of `Budget`, and `concurrency`."""
     given = {name: limit for name, limit in limits.items() if limit is not None}
+    if "concurrency" in given:
+        arguments["concurrency"] = checked_concurrency(given.pop("concurrency"))
+    judge.backend.require_price(Budget(**given))
     return start_job(
         task=task,
         scope=judge.project.slug,

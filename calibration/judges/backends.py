@@ -175,7 +175,14 @@ class ModelBackend(JudgeBackend):
                 f"The endpoint {self.judge.endpoint} has changed. Calibrate {self.judge.name} again."
             )
         probed = RequestFormat(**parts["dialect"])
-        asker = model_asker(self.chat_model, GradingPrompt(parts), budget, concurrency, request_format=probed)
+        asker = model_asker(
+            self.chat_model,
+            GradingPrompt(parts),
+            budget,
+            concurrency,
+            request_format=probed,
+            probed_with=PROBE,
+        )
         return _from_model_named(parts["reported_model"], asker)
 
 

@@ -9,8 +9,16 @@ from asgiref.sync import sync_to_async
 from django.db import transaction
 
 from calibration.pool_labelling.models import Ledger
+from core.errors import BadInput
 from jobs.work import Work
 from llm.budget import Amount, Budget
+from llm.limits import MOST_CONCURRENCY
+
+
+def checked_concurrency(concurrency: int) -> int:
+    if not 1 <= concurrency <= MOST_CONCURRENCY:
+        raise BadInput(f"The concurrency must be from 1 to {MOST_CONCURRENCY:,}.")
+    return concurrency
 
 
 class JobBudget(Budget):
@@ -18,7 +26,7 @@ class JobBudget(Budget):
 
     def __init__(self, work: Work) -> None:
         super().__init__(**work.arguments["limits"])
-        self._work = work
+        self._work, self.concurrency = work, work.arguments.get("concurrency")
         earlier = Amount(*(work.job.sums.get(name, 0) for name in ("calls", "tokens", "spend")))
         self.spent = self._reported = earlier
 

@@ -19,7 +19,7 @@ from calibration.judges.actions import (
     require_unused_name,
 )
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
-from calibration.judges.forms import LimitsForm
+from calibration.judges.forms import BudgetForm
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
@@ -115,7 +115,7 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
         "outgrown": freeze and has_outgrown(freeze),
         "why_not": "" if freeze else why_not_frozen(newest),
         "calibration": calibration,
-        "limits": LimitsForm(),
+        "limits": BudgetForm(),
         "effort": None if calibration else calibration_effort(project),
         "fingerprint": freeze.fingerprint if freeze else newest.fingerprints.filter(forgotten=False).last(),
         "versions": versions_of(project, judge).defer("examples"),

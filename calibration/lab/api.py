@@ -38,16 +38,12 @@ class PracticeSerializer(serializers.Serializer[Any]):
     labels_missing = serializers.IntegerField()
 
 
-class LimitsSerializer(BudgetSerializer):
-    concurrency = None  # type: ignore[assignment]
-
-
 class LabChoiceSerializer(serializers.Serializer[Any]):
     sample = serializers.BooleanField(default=False, help_text="The unsealed sample, not the practice set.")
     version = serializers.IntegerField(default=None, allow_null=True, help_text="By default, the newest.")
 
 
-class TryoutSerializer(LimitsSerializer, LabChoiceSerializer):
+class TryoutSerializer(BudgetSerializer, LabChoiceSerializer):
     pass
 
 
@@ -113,9 +109,9 @@ class ProbesView(LeadView):
             raise Refused(f"{judge} hasn't been probed.")
         return Response(ProbingSerializer(probing).data)
 
-    @extend_schema(summary="Probe a judge", request=LimitsSerializer, responses={202: JobSerializer})
+    @extend_schema(summary="Probe a judge", request=BudgetSerializer, responses={202: JobSerializer})
     def post(self, request: Request, project: str, judge: str) -> Response:
-        job = start_probes(judge=judge_or_404(self.project, judge), **self.valid(LimitsSerializer))
+        job = start_probes(judge=judge_or_404(self.project, judge), **self.valid(BudgetSerializer))
         return Response(JobSerializer(job).data, status=202)
 
 

@@ -25,7 +25,7 @@ from core.text_files import Source
 from core.wording import counted
 from jobs.foreground import run_in_foreground
 from labelling.projects.selectors import get_project
-from llm.command_options import Command, budget_options
+from llm.command_options import Command, budget_options, concurrency_option
 
 sample_option = click.option("--sample", is_flag=True, help="The unsealed sample, not the practice set.")
 version_option = click.option("--version", type=int, metavar="N", help="An earlier version of the judge.")
@@ -60,6 +60,7 @@ def practice(project: str, queue: bool) -> None:
 @judge_arguments
 @version_option
 @sample_option
+@concurrency_option
 @budget_options
 @json_option
 def try_out(
@@ -75,6 +76,7 @@ def try_out(
 
 @lab.command()
 @judge_arguments
+@concurrency_option
 @budget_options
 @json_option
 def probe(project: str, judge: str, as_json: bool, **limits: Any) -> None:

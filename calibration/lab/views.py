@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from calibration.gate.samples import sealed_sample
 from calibration.gate.sampling import UNSEALING, open_sample_in_lab
-from calibration.judges.forms import LimitsForm
+from calibration.judges.forms import BudgetForm
 from calibration.judges.models import Judge
 from calibration.judges.selectors import judge_or_404
 from calibration.lab.actions import PAIRS_A_PROBE, queue_practice_set, start_probes, start_tryout
@@ -96,7 +96,7 @@ def render_lab(request: ProjectRequest, judge: Judge, tab: str, **context: Any) 
 @lead_page
 def versions(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest, chosen = judge_or_404(project, judge), chosen_in(request)
-    form = LimitsForm(request.POST if request.method == "POST" else None)
+    form = BudgetForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with failures_on(form):
             wanted = get_version(newest, chosen["version"])
@@ -135,7 +135,7 @@ def queue_practice(request: ProjectRequest, project: Project, judge: str) -> Htt
 @lead_page
 def probes(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest = judge_or_404(project, judge)
-    form = LimitsForm(request.POST if request.method == "POST" else None)
+    form = BudgetForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with failures_on(form):
             return redirect("job", project.slug, start_probes(judge=newest, **form.cleaned_data).pk)

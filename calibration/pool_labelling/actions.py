@@ -15,7 +15,7 @@ from calibration.gate.growth import check_growth
 from calibration.gate.models import Freeze
 from calibration.gate.status import require_freeze, valid_freeze
 from calibration.judges.asking import suspending_on_model_change
-from calibration.judges.budgets import SharedBudget
+from calibration.judges.budgets import SharedBudget, checked_concurrency
 from calibration.judges.models import Judge
 from calibration.pool_labelling.estimate import estimate_labelling
 from calibration.pool_labelling.models import Ledger
@@ -27,13 +27,12 @@ from calibration.pool_labelling.selectors import (
     withheld_labels,
 )
 from calibration.pool_labelling.worker import LabellingWorker
-from core.errors import BadInput, Stopped
+from core.errors import Stopped
 from core.wording import counted
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
 from llm.budget import Amount, Budget
-from llm.limits import MOST_CONCURRENCY
 
 CHUNK = 250
 
@@ -42,10 +41,9 @@ def start_labelling(
     *, judge: Judge, concurrency: int | None = None, background: bool = True, **limits: Any
 ) -> Job:
     """`limits` are those of `Budget`. The job takes every pooled pair that the freeze has no label for."""
-    concurrency = judge.backend.concurrency if concurrency is None else concurrency
-    if not 1 <= concurrency <= MOST_CONCURRENCY:
-        raise BadInput(f"The concurrency must be from 1 to {MOST_CONCURRENCY:,}.")
+    concurrency = checked_concurrency(judge.backend.concurrency if concurrency is None else concurrency)
     budget = Budget(**limits)
+    budget.concurrency = concurrency
     if freeze := valid_freeze(judge):
         check_growth(freeze=freeze, budget=budget)
     freeze = require_freeze(judge=judge)

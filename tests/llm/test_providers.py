@@ -120,11 +120,12 @@ def test_a_reply_with_no_usage_counts_as_the_most_it_could_cost(endpoint):
         (completion("<think>Water boils at", finish="length"), 8000),
         (completion(None, finish="length"), 8000),
         (completion(ANSWER, reasoning="Water boils."), 8000),
-        (completion("And so on, and so on,", finish="length"), 400),
+        (completion(f"<thought>Water boils.</thought>{ANSWER}"), 8000),
+        (completion(), 400),
     ],
 )
 def test_the_probe_gives_room_to_a_model_that_thinks(endpoint, reply, limit):
-    endpoint.reply = lambda request: reply
+    endpoint.reply = lambda request: reply if request["max_tokens"] == 400 else completion()
     with_chat(endpoint, settle)
     assert endpoint.requests[-1]["max_tokens"] == limit
 

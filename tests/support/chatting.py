@@ -19,9 +19,13 @@ def with_chat(endpoint, use, budget=None, **options):
     return async_to_sync(run)()
 
 
+def read(reply):
+    return on_scale(reply.get("grade"), reply.get("reason"), range(4))
+
+
 def ask(chat, messages=MESSAGES):
-    return chat.ask(messages, {}, lambda reply: on_scale(reply.get("grade"), reply.get("reason"), range(4)))
+    return chat.ask(messages, {}, read)
 
 
 async def settle(chat):
-    await chat.probe(MESSAGES, {})
+    await chat.probe(MESSAGES, {}, read)

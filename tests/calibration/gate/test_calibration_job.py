@@ -1,5 +1,7 @@
 """A calibration of a model, through faults, budgets, a pause and a swapped model."""
 
+from zlib import crc32
+
 import pytest
 
 from calibration.gate.actions import start_calibration
@@ -12,6 +14,7 @@ from tests.support.builders import api_client, make_labels, make_member
 from tests.support.calibrating import load_generated, people_of
 from tests.support.generated import generate
 from tests.support.servers import wait_for
+from tests.support.stand_in import completion, error
 from tests.support.waiting_jobs import run_waiting_jobs
 
 
@@ -47,19 +50,48 @@ def test_a_swapped_model_is_tried_anew_on_old_labels_and_faults_change_nothing(j
     assert new.fingerprint.replies.exclude(key="").count() == again["n"]
 
 
-def test_a_budget_is_not_spent_on_canaries_that_it_could_not_finish(judge, stand_in):
+def stopped_among_the_canaries(judge):
     client = api_client(make_member(judge.project, "lena", "lead"))
-    client.post("/api/projects/shop/calibrations/", {"judge": "strong", "max_judgments": 300})
+    client.post("/api/projects/shop/calibrations/", {"judge": "strong", "max_judgments": 350})
     run_waiting_jobs()
+    assert (Job.objects.get().state, judge.project.freezes.exists()) == ("stopped", False)
+    assert Reply.objects.filter(pair=None).count() > 100
 
-    job, probe_and_looks = Job.objects.get(), 1 + Reply.objects.exclude(key="").count()
-    assert (job.state, "about 480 judgments" in job.message) == ("stopped", True)
-    assert "about $0." in calibrated(judge, max_cost=0.1).message
-    assert stand_in.calls["requests"] == probe_and_looks <= 300
+
+def test_a_freeze_that_was_stopped_goes_on_from_its_replies(judge, stand_in):
+    stopped_among_the_canaries(judge)
+    result = calibrated(judge, concurrency=4).result
+    assert (result["verdict"], stand_in.calls["requests"]) == ("pass", 1 + result["n"] + 400)
+
+
+def test_a_swap_while_a_freeze_was_stopped_does_not_pass_for_noise(judge, stand_in):
+    stopped_among_the_canaries(judge)
+    stand_in.swap = {"gpt-4o": "poor"}
+    assert "the model behind its name has changed" in calibrated(judge).message
     assert not judge.project.freezes.exists()
 
-    assert calibrated(judge, max_judgments=480).result["verdict"] == "pass"
-    assert stand_in.calls["requests"] == probe_and_looks + 400
+
+def test_a_model_that_never_answers_spends_no_attempt(judge, stand_in, qrelgate, monkeypatch):
+    monkeypatch.setattr(type(stand_in), "_complete", lambda *_: completion("Happy to help!"))
+    assert "“Happy to help!”" in qrelgate("calibrate", "shop", "strong", status=2).stderr
+    assert not judge.project.calibrations.exists()
+
+
+def test_rejected_documents_fail_alone_and_the_verdict_names_the_cause(
+    judge, stand_in, qrelgate, monkeypatch
+):
+    answer = type(stand_in)._complete
+
+    def censored(self, model, messages):
+        text = messages[-1]["content"]
+        is_risky = "boiling" not in text and crc32(text.encode()) % 3 == 0
+        return error(400, "Content Exists Risk") if is_risky else answer(self, model, messages)
+
+    monkeypatch.setattr(type(stand_in), "_complete", censored)
+    stand_in.max_in_flight = 2
+    said = qrelgate("calibrate", "shop", "strong", "--concurrency", 2, status=1).stdout
+    assert said.startswith("fail: ") and "commonest cause" in said and "Content Exists Risk" in said
+    assert not stand_in.calls["over_limit"]
 
 
 def test_the_command_joins_a_calibration_that_is_under_way(judge, qrelgate):
