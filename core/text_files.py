@@ -108,6 +108,16 @@ class Source:
                 self.check_size(stream.tell(), limits.FILE_BYTES)
         return digest.hexdigest()
 
+    def digests(self) -> set[str]:
+        """The digest, and for text also that of the same text with plain line ends and no byte order mark."""
+        as_text = hashlib.sha256()
+        try:
+            for _, block in self.blocks():
+                as_text.update(block.encode())
+        except BadInput:
+            return {self.digest()}
+        return {self.digest(), as_text.hexdigest()}
+
     def _check_text(self, block: str, line: int) -> None:
         if ("\0" in block or not block.isascii()) and (found := NOT_TEXT.search(block)):
             cause = "There is a NUL byte here, so this is not text." if found[0] == "\0" else NOT_TEXT_CAUSE

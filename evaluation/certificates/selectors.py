@@ -152,8 +152,8 @@ def verify_upload(certificate: Certificate, file: File[Any] | None) -> dict[str,
     claims = verify_certificate(certificate)
     if file:
         with on_disk(file) as path:
-            digest = Source(path).digest()
-        claims.append(verify_export(certificate, name=printable(file.name or ""), digest=digest))
+            digests = Source(path).digests()
+        claims.append(verify_export(certificate, name=printable(file.name or ""), digests=digests))
     return {"verified": all(claim.holds for claim in claims), "claims": claims}
 
 

@@ -42,9 +42,9 @@ def verify_certificate(certificate: Certificate) -> list[Claim]:
     ]
 
 
-def verify_export(certificate: Certificate, *, name: str, digest: str) -> Claim:
+def verify_export(certificate: Certificate, *, name: str, digests: set[str]) -> Claim:
     for file in certificate.exports:
-        if file.digest == digest:
+        if file.digest in digests:
             share = f"{file.judged:,}" if file.judged else "none"
             gave = f"this freeze gave {share} of its {file.grades:,} grades"
             return Claim(True, f"{name} was exported with this certificate on {file.at:%Y-%m-%d}: {gave}.")

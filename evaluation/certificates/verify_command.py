@@ -23,7 +23,7 @@ def verify(path: Path, qrels: Path | None, as_json: bool) -> None:
     found = read_certificate(path)
     claims = verify_certificate(found)
     if qrels:
-        claims.append(verify_export(found, name=qrels.name, digest=Source(qrels).digest()))
+        claims.append(verify_export(found, name=qrels.name, digests=Source(qrels).digests()))
     verified = all(claim.holds for claim in claims)
     if as_json:
         print_json({"verified": verified, "claims": [asdict(claim) for claim in claims]})

@@ -14,8 +14,10 @@ from core.steps import OnStep, unwatched
 from core.wording import counted
 from evaluation.exports.formats import FORMATS, check_fit, known_by_text
 from evaluation.exports.models import Export
+from evaluation.exports.trec_zip import qrels_lines, with_trec_ids
 from evaluation.exports.writers import WRITERS, About
 from evaluation.qrels.selectors import project_qrels
+from labelling.corpus.frames import run_frame
 from labelling.projects.models import Project
 
 NOTHING_TO_EXPORT = {
@@ -56,18 +58,28 @@ def export_qrels(
         freeze.pk: settings.PUBLIC_URL + reverse("certificate", args=[project.slug, freeze.pk])
         for freeze in judged
     }
-    qrels = _described(project, qrels, list(judged), certificates)
+    texts = dict(project.queries.values_list("key", "text"))
+    qrels = _described(texts, qrels, list(judged), certificates)
     check_fit(qrels, format)
     summary = _summary(qrels.height, judged, certificates)
     if known_by_text(qrels, format) and (qrels["query"] != qrels["text"]).any():
         summary += " It can't hold these query ids, so queries go by their text; jsonl keeps the ids."
 
+    runs = ((run.name, run_frame(run)) for run in project.runs.all())
+    about = About(project.slug, summary, index, on_step, project.rubric.relevant_from, texts, runs)
+
     def pieces() -> Iterator[bytes]:
         digest = sha256()
-        for piece in WRITERS[format](qrels, About(project.slug, summary, index, on_step)):
+        for piece in WRITERS[format](qrels, about):
             digest.update(piece)
             yield piece
-        file = {"digest": digest.hexdigest(), "format": format, "source": source, "grades": qrels.height}
+        if format == "trec_zip":
+            # Its qrels will be unpacked, and must be known again when they are verified or loaded.
+            record("trec", sha256(b"".join(qrels_lines(with_trec_ids(qrels)))).hexdigest())
+        record(format, digest.hexdigest())
+
+    def record(format: str, digest: str) -> None:
+        file = {"digest": digest, "format": format, "source": source, "grades": qrels.height}
         # People may have labelled every pair, and a certificate should still know the file.
         vouching = judged or dict.fromkeys(project.freezes.filter(suspended_at=None), 0)
         rows = [Export(project=project, freeze=freeze, judged=n, **file) for freeze, n in vouching.items()]
@@ -78,7 +90,7 @@ def export_qrels(
 
 
 def _described(
-    project: Project, qrels: "pl.DataFrame", freezes: list[Freeze], certificates: dict[int, str]
+    queries: dict[str, str], qrels: "pl.DataFrame", freezes: list[Freeze], certificates: dict[int, str]
 ) -> "pl.DataFrame":
 
     def looked_up(column: str, texts: dict[str, str] | dict[int, str]) -> pl.Expr:
@@ -86,7 +98,7 @@ def _described(
 
     judges = {freeze.pk: str(freeze.fingerprint.judge) for freeze in freezes}
     return qrels.with_columns(
-        text=looked_up("query", dict(project.queries.values_list("key", "text"))),
+        text=looked_up("query", queries),
         given_by=pl.coalesce(looked_up("freeze", judges), pl.col("raters").list.join("; ")),
         certificate=looked_up("freeze", certificates),
     )

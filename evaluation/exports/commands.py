@@ -16,7 +16,7 @@ from labelling.projects.selectors import get_project
 @click.option(
     "--format",
     type=click.Choice(FORMATS, case_sensitive=False),
-    help="[trec; or csv, xlsx or jsonl, where FILE ends so]",
+    help="[trec; or csv, xlsx, jsonl or trec_zip, where FILE ends so]",
 )
 @click.option(
     "--source",
@@ -31,15 +31,16 @@ def export(project: str, format: str | None, source: str, index: str, output: Pa
     opened = get_project(project)
     format = format or format_for(Path(output.name.lower().removesuffix(".gz")).suffix if output else "")
     stdout = sys.stdout.buffer
-    if format == "xlsx" and not output and stdout.isatty():
-        raise click.UsageError("A workbook can't be shown in a terminal: give -o FILE.")
+    packed = format in ("xlsx", "trec_zip")
+    if packed and not output and stdout.isatty():
+        raise click.UsageError("A workbook or zip can't be shown in a terminal: give -o FILE.")
     with counting_bar() as show:
         file = export_qrels(project=opened, format=format, source=source, index=index, on_step=show)
         if output:
             write_whole(output, file.pieces)
-        elif format == "xlsx":
+        elif packed:
             stdout.writelines(file.pieces)
     # Text may be on its way to the terminal, where the bar would draw over it.
-    if not output and format != "xlsx":
+    if not output and not packed:
         stdout.writelines(file.pieces)
     click.echo(file.summary, err=True)

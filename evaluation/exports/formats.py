@@ -52,6 +52,12 @@ FORMATS = {
         "For trec_eval, ir_measures and ranx.",
         (*_ids(SPACE, "spaces part its columns"), Unfit("query", "^#", "the line would be a comment")),
     ),
+    "trec_zip": Format(
+        "TREC, with queries and runs",
+        "zip",
+        "application/zip",
+        "All that trec_eval needs, in a zip. It holds any id.",
+    ),
     "csv": Format(
         "CSV",
         "csv",
@@ -110,12 +116,13 @@ FORMATS = {
 def format_for(file_name: str) -> str:
     """The format that a file's name promises: TREC, unless its extension is one of these."""
     extension = file_name.rpartition(".")[2].lower()
-    return extension if extension in ("csv", "xlsx", "jsonl") else "trec"
+    return {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl", "zip": "trec_zip"}.get(extension, "trec")
 
 
 def check_fit(qrels: pl.DataFrame, name: str) -> None:
     if cause := _misfit(qrels, name):
-        others = " or ".join(other for other in ("jsonl", "xlsx") if not _misfit(qrels, other))
+        nearest = ("trec_zip", "jsonl", "xlsx") if name == "trec" else ("jsonl", "xlsx")
+        others = " or ".join(other for other in nearest if not _misfit(qrels, other))
         raise BadInput(f"{FORMATS[name].title} can't hold {cause}. Use the format {others}.")
 
 

@@ -23,9 +23,9 @@ class ExportForm(Form):
 
 @lead_page
 def export(request: ProjectRequest, project: Project) -> HttpResponse | StreamingHttpResponse:
-    # Runs from a spreadsheet name a query by its words, which TREC can't hold.
+    # Runs from a spreadsheet name a query by its words, which plain TREC qrels can't hold.
     has_spaces = project.queries.filter(key__contains=" ").exists()
-    form = ExportForm(request.POST or None, initial={"format": "xlsx" if has_spaces else "trec"})
+    form = ExportForm(request.POST or None, initial={"format": "trec_zip" if has_spaces else "trec"})
     if form.is_valid():
         with failures_on(form):
             return qrels_download(export_qrels(project=project, **form.cleaned_data))

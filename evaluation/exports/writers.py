@@ -3,8 +3,8 @@
 The frame is ordered by query, and has: query, text, document, grade, source, given_by, freeze, certificate.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from tempfile import TemporaryFile
 from typing import Any
@@ -14,7 +14,8 @@ import polars as pl
 
 from core.scratch import scratch_folder
 from core.steps import OnStep, unwatched
-from evaluation.exports.formats import known_by_text
+from evaluation.exports.formats import FORMULA, known_by_text
+from evaluation.exports.trec_zip import lines, qrels_lines, write_trec_zip
 
 ROWS_A_PIECE = 50_000
 QUERIES_A_PIECE = 500
@@ -41,10 +42,24 @@ class About:
     # The Elasticsearch index that holds the documents.
     index: str = ""
     on_step: OnStep = unwatched
+    relevant_from: int = 1
+    # Every query's text by its id, and each run with its name, which is read only if it is written.
+    queries: dict[str, str] = field(default_factory=dict)
+    runs: Iterable[tuple[str, pl.DataFrame]] = ()
 
 
 def _trec(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
-    return _lines(qrels, pl.format("{} 0 {} {}", "query", "document", "grade"))
+    return qrels_lines(qrels)
+
+
+def _trec_zip(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
+    return write_trec_zip(
+        qrels,
+        queries=about.queries,
+        runs=about.runs,
+        provenance=about.provenance,
+        relevant_from=about.relevant_from,
+    )
 
 
 def _csv(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
@@ -66,7 +81,10 @@ def _beir(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
 
 
 def _quepid(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
-    return _table(qrels.select(query="text", docid="document", rating="grade"))
+    # Quepid trims a leading space, and puts one before a formula in its own CSV files.
+    text = pl.col("text").str.strip_chars_start().str.replace(r"^([-=+@])", " $1")
+    document = pl.col("document").str.replace(f"({FORMULA})", " $1")
+    return _table(qrels.select(query=text, docid=document, rating="grade"))
 
 
 def _opensearch(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
@@ -93,13 +111,14 @@ def _ranklib(qrels: pl.DataFrame, about: About) -> Iterator[bytes]:
     if known_by_text(qrels, "ranklib"):
         qrels = qrels.with_columns(pl.col("query").rle_id() + 1)
     queries = qrels.unique("query", maintain_order=True).filter(pl.col("text") != "")
-    yield from _lines(queries, pl.format("# qid:{}: {}*1", "query", "text"))
+    yield from lines(queries, pl.format("# qid:{}: {}*1", "query", "text"))
     yield f"# {' '.join(about.provenance.split())}\n\n".encode()
-    yield from _lines(qrels, pl.format("{}\tqid:{}\t# {}\t{}", "grade", "query", "document", "text"))
+    yield from lines(qrels, pl.format("{}\tqid:{}\t# {}\t{}", "grade", "query", "document", "text"))
 
 
 WRITERS: dict[str, Callable[[pl.DataFrame, About], Iterator[bytes]]] = {
     "trec": _trec,
+    "trec_zip": _trec_zip,
     "csv": _csv,
     "xlsx": _xlsx,
     "jsonl": _jsonl,
@@ -113,11 +132,6 @@ WRITERS: dict[str, Callable[[pl.DataFrame, About], Iterator[bytes]]] = {
 
 def _all_columns(qrels: pl.DataFrame) -> pl.DataFrame:
     return qrels.select(pl.col(ours).alias(theirs) for ours, theirs in COLUMNS.items())
-
-
-def _lines(frame: pl.DataFrame, line: pl.Expr) -> Iterator[bytes]:
-    for piece in frame.iter_slices(ROWS_A_PIECE):
-        yield piece.select(line).write_csv(include_header=False, quote_style="never").encode()
 
 
 def _table(frame: pl.DataFrame, separator: str = ",") -> Iterator[bytes]:

@@ -1,10 +1,14 @@
 """Chooses which of a document's fields are shown, and how. People and judges see the same ones."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+from labelling.corpus.readable import Table, as_table, plain_text, two_decimals
 
 KINDS = ("title", "text", "image", "link", "price")
 USUAL_NAMES = {
@@ -13,17 +17,50 @@ USUAL_NAMES = {
     "link": {"url", "link", "href"},
     "price": {"price"},
 }
+WEB = ("http://", "https://")
+# Tells a list of images from one of links, by the field's name or the addresses' endings.
+IMAGE_NAME = re.compile("image|photo|picture|thumb|gallery|^img", re.IGNORECASE)
+IMAGE_ADDRESS = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
+MOST_IMAGES = 12
 
 
 @dataclass(frozen=True)
 class ShownField:
+    """Judges are sent `value`, so a frozen judge depends on it. Pages show `images`, `table` or `text`."""
+
     name: str
     kind: str
     value: str
+    stored: Any = dataclasses.field(default=None, compare=False, repr=False)
+
+    @property
+    def text(self) -> str:
+        return two_decimals(self.value) if self.kind == "price" else plain_text(self.value)
+
+    @cached_property
+    def table(self) -> Table | None:
+        return as_table(self.stored)
+
+    @cached_property
+    def images(self) -> list[str]:
+        if not isinstance(self.stored, list):
+            return [self.value] if self.kind == "image" else []
+        addresses = [_address(item) for item in self.stored if item]
+        named = self.kind == "image" or IMAGE_NAME.search(self.name)
+        if self.kind == "link" or not all(
+            address.lower().startswith(WEB) and (named or IMAGE_ADDRESS.search(address))
+            for address in addresses
+        ):
+            return []
+        return list(dict.fromkeys(addresses))[:MOST_IMAGES]
 
     @property
     def is_words(self) -> bool:
         return self.kind not in ("image", "link")
+
+
+def _address(image: Any) -> str:
+    return as_text(image.get("src") or image.get("url") if isinstance(image, dict) else image).strip()
 
 
 def usual_kind(name: str) -> str:
@@ -52,14 +89,14 @@ def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any])
     shown = []
     for field in chosen or [{"name": name, "kind": usual_kind(name)} for name in fields]:
         value, kind = as_text(fields.get(field["name"])), field["kind"]
-        if kind in ("image", "link") and not value.lower().startswith(("http://", "https://")):
+        if kind in ("image", "link") and not value.lower().startswith(WEB):
             kind = "text"
         if value.strip():
-            shown.append(ShownField(field["name"], kind, value))
+            shown.append(ShownField(field["name"], kind, value, fields[field["name"]]))
     return shown
 
 
 def heading(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any]) -> str:
     """Returns the document's title, or else its first text."""
     shown = shown_fields(chosen, fields)
-    return next((field.value for kind in ("title", "text") for field in shown if field.kind == kind), "")
+    return next((field.text for kind in ("title", "text") for field in shown if field.kind == kind), "")

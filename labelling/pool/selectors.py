@@ -42,7 +42,9 @@ class PairDetail:
         return max(grades) - min(grades) if grades else 0
 
     def excerpt(self, length: int = 140) -> str:
-        words = " — ".join(field.value[: 2 * length] for field in self.fields if field.is_words)
+        words = " — ".join(
+            field.text[: 2 * length] for field in self.fields if field.is_words and not field.images
+        )
         return Truncator(" ".join(words.split())).chars(length)
 
 

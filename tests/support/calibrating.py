@@ -29,7 +29,10 @@ def seed_draws(project, seed=1):
 
 def load_generated(data, folder, slug="shop"):
     """A project that has loaded and pooled all of some generated data, with no labels."""
-    project, folder = make_project(slug, {2: "binary", 4: "0-3", 6: "0-5"}[data.grades]), data.write(folder)
+    project, folder = (
+        make_project(slug, {2: "binary", 3: "0-2", 4: "0-3", 6: "0-5"}[data.grades]),
+        data.write(folder),
+    )
     files = {"queries": ["queries.tsv"], "documents": ["documents.tsv"], "runs": ["old.run", "new.run"]}
     for kind, names in files.items():
         load_files(project=project, kind=kind, paths=[folder / name for name in names])

@@ -89,8 +89,18 @@ RARE_GRADED = [0.9, 0.05, 0.03, 0.02]
 SIX_GRADES = [0.3, 0.2, 0.2, 0.15, 0.1, 0.05]
 FOUR_GRADES = [0.4, 0.3, 0.2, 0.1]
 
+THREE_GRADES = [0.26, 0.63, 0.11]
+FIVE_GRADES = [0.6, 0.2, 0.1, 0.07, 0.03]
+TEN_GRADES = [0.25, 0.15, 0.12, 0.1, 0.1, 0.08, 0.07, 0.06, 0.04, 0.03]
+
 SIMULATED = {
     "Binary": {"mix": [0.6, 0.4], "noise": 0.5},
+    "0–2": {"mix": THREE_GRADES, "noise": 0.6},
+    "0–2, close agreement, rare wild answers": {"mix": THREE_GRADES, "noise": 0.15, "slip": 2},
+    "0–4": {"mix": FIVE_GRADES, "noise": 0.7},
+    "0–4, close agreement, rare wild answers": {"mix": FIVE_GRADES, "noise": 0.2, "slip": 4},
+    "0–9": {"mix": TEN_GRADES, "noise": 0.7},
+    "0–9, close agreement, rare wild answers": {"mix": TEN_GRADES, "noise": 0.2, "slip": 9},
     "0–5": {"mix": SIX_GRADES, "noise": 0.7},
     "0–5, close agreement, rare wild answers": {"mix": SIX_GRADES, "noise": 0.2, "slip": 5},
     "Three annotators, uneven overlap": {"mix": FOUR_GRADES, "noise": 0.7, "annotators": 3},

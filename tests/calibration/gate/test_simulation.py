@@ -26,7 +26,10 @@ def test_a_good_judge_passes_and_a_poor_one_never_does():
 @pytest.mark.parametrize(
     "name",
     [
+        "0–2",
+        "0–4",
         "0–5",
+        "0–9, close agreement, rare wild answers",
         "Ten annotators, uneven overlap",
         "Nine in ten irrelevant, 0–3, close agreement",
         "Nine in ten irrelevant, binary, people who never differ",

@@ -69,6 +69,8 @@ def test_verify_knows_the_exported_file_without_django(written, qrelgate, instal
     qrelgate("export", "shop", "--source", "judge", "-o", packed := tmp_path / "shop.qrels.gz")
     assert gzip.decompress(packed.read_bytes()) == qrels.read_bytes()
     qrelgate("verify", written(), packed)
+    (windows := tmp_path / "windows.qrels").write_text(qrels.read_text(), "utf-8-sig", newline="\r\n")
+    qrelgate("verify", written(), windows)
     assert "exported after" in qrelgate("verify", early, qrels, status=1).stdout
     qrels.write_text(qrels.read_text().replace(" 0\n", " 3\n", 1))
     assert (

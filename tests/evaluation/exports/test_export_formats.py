@@ -14,6 +14,7 @@ from evaluation.exports.formats import FORMATS, check_fit, known_by_text
 from evaluation.exports.writers import WRITERS, About
 from loading.formats.labels import read_labels
 
+ONE_FILE = [name for name in FORMATS if name != "trec_zip"]
 AWKWARD = [
     "00123",
     "null",
@@ -44,7 +45,7 @@ def written(qrels, format):
     return b"".join(WRITERS[format](qrels, About("shop", "From people.", "products")))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ONE_FILE)
 @given(st.dictionaries(st.tuples(IDS, IDS), st.integers(0, 5), min_size=1, max_size=5))
 @example({(query, document): 0 for query in AWKWARD for document in AWKWARD})
 def test_a_file_loads_back_unchanged(tmp_path, format, grades):
@@ -59,9 +60,10 @@ def test_a_file_loads_back_unchanged(tmp_path, format, grades):
     assert sorted(read.select(columns).rows()) == sorted(qrels.select(columns).rows())
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ONE_FILE)
 def test_the_pieces_of_a_large_file_join_up(tmp_path, monkeypatch, format):
     monkeypatch.setattr("evaluation.exports.writers.ROWS_A_PIECE", 7)
+    monkeypatch.setattr("evaluation.exports.trec_zip.ROWS_A_PIECE", 7)
     monkeypatch.setattr("evaluation.exports.writers.QUERIES_A_PIECE", 2)
     path = tmp_path / f"out.{FORMATS[format].extension}"
     path.write_bytes(written(frame({(f"q{n % 5}", f"d{n}"): 1 for n in range(30)}), format))

@@ -29,7 +29,7 @@ def test_a_lead_sees_the_counts_and_downloads(page, project, lead):
     assert '"_index":"products"' in Path(download.value.path()).read_text()
 
 
-@pytest.mark.parametrize(("query", "chosen"), [("q1", "trec"), ("red kettle", "xlsx")])
+@pytest.mark.parametrize(("query", "chosen"), [("q1", "trec"), ("red kettle", "trec_zip")])
 def test_the_format_chosen_at_first_can_hold_the_query_ids(project, lead, lead_client, query, chosen):
     make_labels(lead, dict.fromkeys(make_pool(project, 1, 2), 1))
     project.queries.update(key=query)
