@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.wording import dollars, duration
+from llm.images import text_of
 from llm.request import Messages
 
 CHARS_A_TOKEN = 4
@@ -10,7 +11,7 @@ CHARS_A_TOKEN = 4
 
 def guess_tokens(messages: Messages) -> float:
     """Guesses a prompt's tokens from the length of its text."""
-    return sum(len(message["content"]) for message in messages) / CHARS_A_TOKEN
+    return sum(len(text_of(message)) for message in messages) / CHARS_A_TOKEN
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ ROOMIER_LIMITS = (2000, MAX_REASONING_TOKENS, 32_000)
 PLAINER_FORMAT = {"json_schema": "json_object", "json_object": "text"}
 
 
-Messages = Sequence[Mapping[str, str]]
+Messages = Sequence[Mapping[str, Any]]
 Schema = Mapping[str, Any]
 Q_contra = TypeVar("Q_contra", contravariant=True)
 T_co = TypeVar("T_co", covariant=True)

@@ -6,6 +6,7 @@ Stored jobs hold these names, so changing one needs a migration. The functions m
 # These call a model, and have a Celery queue of their own.
 JUDGING_TASKS = {
     "calibrate": "calibration.gate.actions.calibrate",
+    "quick_test": "calibration.judges.quick_test.quick_test",
     "tryout": "calibration.lab.actions.tryout",
     "probes": "calibration.lab.actions.probes",
     "label_pool": "calibration.pool_labelling.actions.label_pool",

@@ -14,6 +14,7 @@ from calibration.judges.prompt import Graded, GradingPrompt, Question, on_scale
 from core.errors import BadInput, Refused, Stopped
 from core.storable import storable
 from llm.budget import Budget
+from llm.images import IMAGE_TROUBLE
 from llm.model import Model
 from llm.own_code import make_instance, source_digest
 from llm.replies import Answer, Unusable
@@ -183,7 +184,27 @@ class ModelBackend(JudgeBackend):
             request_format=probed,
             probed_with=PROBE,
         )
+        if parts.get("images_sent"):
+            if not self.judge.endpoint.sends_images:
+                raise Refused(f"Images are switched off at {self.judge.endpoint}. Calibrate the judge again.")
+            asker = _despite_dead_images(GradingPrompt(parts), asker)
         return _from_model_named(parts["reported_model"], asker)
+
+
+@asynccontextmanager
+async def _despite_dead_images(prompt: GradingPrompt, asker: Asker[Question, Graded]) -> AsyncIterator[Grader]:
+    """Asks again without the images if the endpoint can't fetch one. People grade such a pair by its text."""
+    async with asker as ask:
+
+        async def grade(question: Question) -> Answer[Graded]:
+            answer = await ask(question)
+            if answer.model is None and IMAGE_TROUBLE.search(answer.failure) and prompt.images_in(question):
+                answer = await ask(prompt.without_images(question))
+                if answer.value:
+                    answer.value = answer.value._replace(reason=f"{answer.value.reason} (Seen without images.)")
+            return answer
+
+        yield grade
 
 
 @asynccontextmanager

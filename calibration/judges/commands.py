@@ -9,6 +9,10 @@ from calibration.gate.status import valid_freeze
 from calibration.judges.actions import create_judge
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.selectors import get_judge, newest_judges, versions_of
+from calibration.judges.quick_test import start_quick_test
+from core.cli.output import json_option, print_json
+from core.errors import Stopped
+from jobs.foreground import run_in_foreground
 from core.cli.output import print_table
 from core.cli.paths import EXISTING_INPUT
 from core.cli.pipes import as_file
@@ -80,3 +84,21 @@ def judges(project: str) -> None:
     rows = [(row.judge.name, row.judge.version, row.status, row.judge.spec) for row in listed_judges(found)]
     rows += [(old.name, old.version, "Archived", old.spec) for old in newest_judges(found, archived=True)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)
+
+
+@click.command("test-judge")
+@click.argument("project")
+@click.argument("judge")
+@json_option
+def try_three_pairs(project: str, judge: str, as_json: bool) -> None:
+    """Have a judge grade three practice pairs, to see that it works."""
+    job = start_quick_test(judge=get_judge(get_project(project), judge), background=False)
+    result = run_in_foreground(job).result
+    if as_json:
+        print_json(result)
+    elif result["pairs"]:
+        rows = [(row["query"], row["document"], row["grade"], row["reason"]) for row in result["pairs"]]
+        print_table(["Query", "Document", "Grade", "Reason"], rows)
+        click.echo(result["summary"])
+    if result["problem"]:
+        raise Stopped(result["problem"])

@@ -1,4 +1,5 @@
 from calibration.judges.cache import usable_replies
+from calibration.judges.images import probe_images, sample_images
 from calibration.judges.models import Fingerprint, Judge, Reply
 from calibration.judges.selectors import BATCH, changed_parts, known_parts, versions_of
 from labelling.projects.models import Project
@@ -6,21 +7,35 @@ from llm.budget import Budget
 from llm.cache import digest_of
 
 
-def settle_fingerprint(*, judge: Judge, budget: Budget | None = None) -> Fingerprint:
+def settle_fingerprint(*, judge: Judge, budget: Budget | None = None, retry_images: bool = False) -> Fingerprint:
     """Returns the judge's fingerprint for today. Making a new one costs a call, to probe the endpoint."""
     project = Project.objects.get(pk=judge.project_id)
     rubric = project.rubric
     parts = known_parts(judge, project, rubric)
+    without_images = []
     for fingerprint in judge.fingerprints.filter(rubric=rubric, forgotten=False):
         if not changed_parts(fingerprint.parts, parts):
-            return fingerprint
+            if "image_fields" not in parts or not _may_gain_images(fingerprint, project, retry_images):
+                return fingerprint
+            without_images.append(fingerprint)
     parts |= judge.backend.probed_parts(parts, budget)
+    parts |= probe_images(judge, project, parts, budget)
     fingerprint, is_new = judge.fingerprints.get_or_create(
         digest=digest_of(parts), forgotten=False, defaults={"rubric": rubric, "parts": parts}
     )
     if is_new and not judge.backend.has_recorded_grades:
         _inherit_replies(fingerprint)
+    for earlier in without_images:
+        if earlier != fingerprint:
+            forget_replies(fingerprint=earlier)
     return fingerprint
+
+
+def _may_gain_images(fingerprint: Fingerprint, project: Project, retry: bool) -> bool:
+    """Until it is calibrated, a judge takes up images that were loaded or switched on after its probe."""
+    sent = fingerprint.parts.get("images_sent")
+    is_untried = sent is None or (retry and not sent)
+    return is_untried and not fingerprint.calibrations.exists() and bool(sample_images(project))
 
 
 def _inherit_replies(heir: Fingerprint) -> None:

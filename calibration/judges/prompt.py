@@ -1,13 +1,14 @@
 """A question for a judge, the messages that a model gets for it, and how its reply is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import orjson
 
 from core.storable import storable
+from llm.images import MOST_IMAGES, with_images
 from llm.replies import Unusable
 from llm.request import fenced, object_schema
 
@@ -82,6 +83,7 @@ class GradingPrompt:
     def __init__(self, parts: Mapping[str, Any]) -> None:
         self.scale = range(len(parts["rubric"]["grades"]))
         self._cut = parts["rendering"]["max_document_chars"]
+        self._image_fields = parts.get("images_sent", ())
         system = "\n\n".join([parts["prompt"], render_rubric(parts["rubric"]), RULES % self.scale[-1]])
         self._opening = [{"role": "system", "content": system}]
         for example in parts["examples"]:
@@ -97,8 +99,25 @@ class GradingPrompt:
     def _asking(self, question: Question) -> dict[str, str]:
         return {"role": "user", "content": render_question(question, self._cut)}
 
-    def messages(self, question: Question) -> list[dict[str, str]]:
-        return [*self._opening, self._asking(question)]
+    def images_in(self, question: Question) -> dict[str, str]:
+        """The addresses that go as images, by field. Of a list, the first goes."""
+        found = [
+            (name, value.split(", http")[0])
+            for name, value in question.fields
+            if name in self._image_fields and value.lower().startswith(("http://", "https://"))
+        ]
+        return dict(found[:MOST_IMAGES])
+
+    def without_images(self, question: Question, note: str = "[it can't be shown]") -> Question:
+        images = self.images_in(question)
+        return replace(question, fields=tuple((n, note if n in images else v) for n, v in question.fields))
+
+    def messages(self, question: Question) -> list[dict[str, Any]]:
+        """Examples go without images, so that one dead link can't spoil every call."""
+        if not self._image_fields or not (images := self.images_in(question)):
+            return [*self._opening, self._asking(question)]
+        text = render_question(self.without_images(question, "[attached]"), self._cut)
+        return [*self._opening, {"role": "user", "content": with_images(text, list(images.values()))}]
 
     def read(self, reply: Mapping[str, Any]) -> Graded:
         return on_scale(reply.get("grade"), reply.get("reason"), self.scale)

@@ -86,11 +86,22 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
             "max_document_chars": judge.backend.max_document_chars,
         },
         "parser": PARSER,
+        **_image_parts(judge, project),
     }
 
 
+def _image_parts(judge: Judge, project: Project) -> dict[str, list[str]]:
+    if not (judge.endpoint and judge.endpoint.sends_images):
+        return {}
+    return {"image_fields": [field["name"] for field in project.shown_fields if field["kind"] == "image"]}
+
+
 def changed_parts(then: Mapping[str, Any], today: Mapping[str, Any]) -> list[str]:
-    return [f"{words} changed." for name, words in PART_NAMES.items() if then[name] != today[name]]
+    changes = [f"{words} changed." for name, words in PART_NAMES.items() if then[name] != today[name]]
+    # A judge that was tried without images goes on without them, whatever is offered later.
+    if then.get("images_sent") and then["image_fields"] != today.get("image_fields"):
+        changes.append("Which images are sent changed.")
+    return changes
 
 
 def fingerprint_changes(fingerprint: Fingerprint) -> list[str]:
@@ -148,7 +159,10 @@ def question_for(judge: Judge, pair: Pair) -> Question:
     return pair_questions(judge, parts, [pair.pk])[0].question
 
 
-def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, str]]:
+def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, Any]]:
     """The exact messages that a model would get today. The judge may be a draft with unsaved edits."""
-    prompt = GradingPrompt(known_parts(judge, judge.project, judge.project.rubric))
+    parts = known_parts(judge, judge.project, judge.project.rubric)
+    if "image_fields" in parts and (probed := judge.fingerprints.filter(forgotten=False).last()):
+        parts["images_sent"] = probed.parts.get("images_sent", [])
+    prompt = GradingPrompt(parts)
     return prompt.messages(pair if isinstance(pair, Question) else question_for(judge, pair))

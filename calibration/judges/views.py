@@ -23,6 +23,7 @@ from calibration.judges.forms import BudgetForm
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
+from calibration.judges.quick_test import latest_quick_test, start_quick_test
 from core.fields import max_length_of
 from core.forms import Form, failures_on
 from labelling.projects.access import ProjectRequest, lead_page
@@ -82,7 +83,9 @@ def judge_new(request: ProjectRequest, project: Project) -> HttpResponse:
     form = NewModelForm(project, request.POST or None)
     if form.is_valid():
         with failures_on(form):
-            return _saved(request, form.save(project, _unused(project, form.cleaned_data["name"])))
+            saved = form.save(project, _unused(project, form.cleaned_data["name"]))
+            start_quick_test(judge=saved)
+            return _saved(request, saved)
     context = {"form": form, "has_endpoints": open_endpoints(project).exists()}
     return render(request, "calibration/judges/new.html", context)
 
@@ -111,6 +114,7 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
         "judge": newest,
         "has_prompt": newest.backend.has_prompt,
         "is_tried": has_been_tried(newest),
+        "test": latest_quick_test(newest),
         "freeze": freeze,
         "outgrown": freeze and has_outgrown(freeze),
         "why_not": "" if freeze else why_not_frozen(newest),
@@ -140,7 +144,19 @@ def judge_change(request: ProjectRequest, project: Project, judge: str) -> HttpR
     return redirect("judge", project.slug, name)
 
 
+@lead_page
+def judge_test(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
+    newest = judge_or_404(project, judge)
+    if request.method == "POST":
+        start_quick_test(judge=newest)
+    if not request.htmx:
+        return redirect("judge", project.slug, newest.name)
+    context = {"judge": newest, "test": latest_quick_test(newest)}
+    return render(request, "calibration/judges/_quick_test.html", context)
+
+
 urlpatterns = [
+    path("projects/<slug:project>/judges/<str:judge>/test/", judge_test, name="judge-test"),
     path("projects/<slug:project>/judges/new/", judge_new, name="judge-new"),
     path("projects/<slug:project>/judges/", judge_list, name="judges"),
     path("projects/<slug:project>/judges/<str:judge>/", judge_detail, name="judge"),

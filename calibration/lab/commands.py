@@ -24,6 +24,7 @@ from core.cli.paths import EXISTING_INPUT
 from core.text_files import Source
 from core.wording import counted
 from jobs.foreground import run_in_foreground
+from llm.images import readable
 from labelling.projects.selectors import get_project
 from llm.command_options import Command, budget_options, concurrency_option
 
@@ -130,7 +131,7 @@ def messages(project: str, judge: str, query: str, document: str, prompt: Path |
     if as_json:
         print_json({"messages": sent})
     else:
-        click.echo("\n\n".join("[{role}]\n{content}".format(**message) for message in sent))
+        click.echo("\n\n".join(f"[{message['role']}]\n{readable(message)}" for message in sent))
 
 
 @lab.command()

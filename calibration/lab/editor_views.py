@@ -20,6 +20,8 @@ from calibration.lab.tryouts import load_lab
 from calibration.lab.views import render_lab
 from core.errors import BadInput, Failure
 from core.forms import EditForm, failures_on
+from llm.images import readable
+from calibration.judges.quick_test import start_quick_test
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -71,7 +73,8 @@ def editor(request: ProjectRequest, project: Project, judge: str) -> HttpRespons
             )
             if "try" in request.POST:
                 return redirect("job", project.slug, start_tryout(judge=saved).pk)
-            return redirect("lab", project.slug, saved.name)
+            start_quick_test(judge=saved)
+            return redirect("judge", project.slug, saved.name)
     return render_lab(
         request,
         last,
@@ -106,7 +109,8 @@ def _preview(judge: Judge, form: EditorForm, asked: Any) -> dict[str, Any]:
         pair = find_pair(judge.project, **ids)
     except Failure as failure:
         return {**ids, "problem": str(failure)}
-    return {**ids, "shown": pair, "sent": messages_for(judge, pair)}
+    sent = [{**message, "content": readable(message)} for message in messages_for(judge, pair)]
+    return {**ids, "shown": pair, "sent": sent}
 
 
 def _candidates(judge: Judge, form: EditorForm) -> list[dict[str, Any]]:

@@ -47,6 +47,7 @@ SECTIONS = {
         Entry("history", "labelling.rulings.commands:history"),
     ],
     "Judges": [
+        Entry("test-judge", "calibration.judges.commands:try_three_pairs"),
         Entry("endpoint", "calibration.endpoints.commands:endpoint"),
         Entry("endpoints", "calibration.endpoints.commands:endpoints"),
         Entry("judge", "calibration.judges.commands:judge"),

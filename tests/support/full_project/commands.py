@@ -63,6 +63,7 @@ token {p} ben
 member {p} ben --role lead
 reset-password {p}
 rule {p} q1 d50 1 --lead lead0
+test-judge {p} {judge}
 endpoint other http://model.invalid/v1
 engine {p} other {url}/products --preset opensearch
 judge {p} another mock
