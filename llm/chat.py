@@ -15,6 +15,7 @@ from core.wording import shortened
 from llm.budget import Amount, Budget
 from llm.connection import Connection, Fault, OutOfRoom, Rejected, TooLong
 from llm.cut_prompts import SMALLEST_CONTEXT, is_believable, is_surely_cut, with_filler
+from llm.images import most_image_tokens
 from llm.model import Model, free
 from llm.pace import Pace
 from llm.replies import Answer, Completion, CutOff, Declined, Unusable
@@ -206,7 +207,8 @@ class Chat:
 
     async def _call(self, body: bytes, longest: int, answer: Answer[T]) -> Completion:
         # No tokeniser makes more tokens than there are bytes, and each may be written to a cache.
-        worst = Amount(1, len(body) + longest, self._price(len(body), 0, longest, len(body)))
+        prompt = len(body) + most_image_tokens(body, self.model.name)
+        worst = Amount(1, prompt + longest, self._price(prompt, 0, longest, prompt))
         if self._ended:
             raise self._ended
         await self.budget.hold(worst)

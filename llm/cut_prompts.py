@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from llm.images import text_of
 from llm.request import Messages
 
 # In tokens. No server cuts a prompt that is shorter.
@@ -20,8 +21,7 @@ FILLER = ({"role": "user", "content": "Ready?"}, {"role": "assistant", "content"
 
 def fewest_tokens(message: Mapping[str, Any]) -> int:
     """A count of tokens that any tokeniser reaches on this message's text."""
-    content = message["content"]
-    text = content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
+    text = text_of(message)
     if text.isascii():
         return len(text.split())
     spaced = UNSPACED.sub("", text)

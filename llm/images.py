@@ -8,7 +8,9 @@ from urllib.parse import quote
 # Groq takes no more in one call.
 MOST_IMAGES = 5
 # What servers say when the model takes no images, or when one can't be fetched or read.
-IMAGE_TROUBLE = re.compile(r"image|vision|multi-?modal|media|download|fetch|rejected the request", re.IGNORECASE)
+IMAGE_TROUBLE = re.compile(
+    r"image|vision|multi-?modal|media|download|fetch|rejected the request", re.IGNORECASE
+)
 
 
 def with_images(text: str, addresses: Sequence[str]) -> str | list[dict[str, Any]]:

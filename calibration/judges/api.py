@@ -11,10 +11,10 @@ from calibration.gate.status import valid_freeze, why_not_frozen
 from calibration.judges.actions import MOST_PROMPT_CHARS, create_judge
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.models import Judge
-from jobs.api import JobSerializer
 from calibration.judges.quick_test import start_quick_test
 from calibration.judges.selectors import judge_or_404, newest_judges, versions_of
 from core.fields import max_length_of
+from jobs.api import JobSerializer
 from labelling.projects.access import LeadView, is_operator
 from llm.spec import LONGEST_SPEC
 
@@ -115,7 +115,9 @@ class VersionsView(LeadView, generics.ListAPIView[Judge]):
 
 
 class QuickTestView(LeadView):
-    @extend_schema(summary="Test a judge on three practice pairs", request=None, responses={202: JobSerializer})
+    @extend_schema(
+        summary="Test a judge on three practice pairs", request=None, responses={202: JobSerializer}
+    )
     def post(self, request: Request, project: str, judge: str) -> Response:
         job = start_quick_test(judge=judge_or_404(self.project, judge))
         return Response(JobSerializer(job).data, status=202)

@@ -192,7 +192,9 @@ class ModelBackend(JudgeBackend):
 
 
 @asynccontextmanager
-async def _despite_dead_images(prompt: GradingPrompt, asker: Asker[Question, Graded]) -> AsyncIterator[Grader]:
+async def _despite_dead_images(
+    prompt: GradingPrompt, asker: Asker[Question, Graded]
+) -> AsyncIterator[Grader]:
     """Asks again without the images if the endpoint can't fetch one. People grade such a pair by its text."""
     async with asker as ask:
 
@@ -201,7 +203,9 @@ async def _despite_dead_images(prompt: GradingPrompt, asker: Asker[Question, Gra
             if answer.model is None and IMAGE_TROUBLE.search(answer.failure) and prompt.images_in(question):
                 answer = await ask(prompt.without_images(question))
                 if answer.value:
-                    answer.value = answer.value._replace(reason=f"{answer.value.reason} (Seen without images.)")
+                    answer.value = answer.value._replace(
+                        reason=f"{answer.value.reason} (Seen without images.)"
+                    )
             return answer
 
         yield grade

@@ -8,15 +8,14 @@ from calibration.gate.selectors import listed_judges
 from calibration.gate.status import valid_freeze
 from calibration.judges.actions import create_judge
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
-from calibration.judges.selectors import get_judge, newest_judges, versions_of
 from calibration.judges.quick_test import start_quick_test
-from core.cli.output import json_option, print_json
-from core.errors import Stopped
-from jobs.foreground import run_in_foreground
-from core.cli.output import print_table
+from calibration.judges.selectors import get_judge, newest_judges, versions_of
+from core.cli.output import json_option, print_json, print_table
 from core.cli.paths import EXISTING_INPUT
 from core.cli.pipes import as_file
+from core.errors import Stopped
 from core.text_files import Source
+from jobs.foreground import run_in_foreground
 from labelling.projects.models import Project
 from labelling.projects.selectors import get_project
 

@@ -7,7 +7,9 @@ from llm.budget import Budget
 from llm.cache import digest_of
 
 
-def settle_fingerprint(*, judge: Judge, budget: Budget | None = None, retry_images: bool = False) -> Fingerprint:
+def settle_fingerprint(
+    *, judge: Judge, budget: Budget | None = None, retry_images: bool = False
+) -> Fingerprint:
     """Returns the judge's fingerprint for today. Making a new one costs a call, to probe the endpoint."""
     project = Project.objects.get(pk=judge.project_id)
     rubric = project.rubric

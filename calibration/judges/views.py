@@ -22,8 +22,8 @@ from calibration.judges.archiving import remove_judge, rename_judge, restore_jud
 from calibration.judges.forms import BudgetForm
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
-from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
 from calibration.judges.quick_test import latest_quick_test, start_quick_test
+from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
 from core.fields import max_length_of
 from core.forms import Form, failures_on
 from labelling.projects.access import ProjectRequest, lead_page

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from calibration.gate.status import valid_freeze
 from calibration.judges.actions import Example
 from calibration.judges.models import Judge
+from calibration.judges.quick_test import start_quick_test
 from calibration.judges.selectors import judge_or_404, messages_for
 from calibration.judges.views import ModelForm
 from calibration.lab.actions import draft_judge, start_tryout
@@ -20,10 +21,9 @@ from calibration.lab.tryouts import load_lab
 from calibration.lab.views import render_lab
 from core.errors import BadInput, Failure
 from core.forms import EditForm, failures_on
-from llm.images import readable
-from calibration.judges.quick_test import start_quick_test
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
+from llm.images import readable
 
 
 class EditorForm(EditForm, ModelForm):

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from core.encryption import decrypt, encrypt
 from core.errors import BadInput, Refused, Stopped
 from core.fields import max_length_of
 from core.limits import NAME_CHARACTERS
@@ -53,16 +54,31 @@ def save_engine(
     url: str,
     search_fields: Sequence[str] = (),
     replace: bool = True,
+    credentials: str | None = None,
     **overrides: Any,
 ) -> Engine:
     """Adds an engine or, with `replace`, edits the one of that name.
 
-    `overrides` holds fields of EngineSettings.
+    `overrides` holds fields of EngineSettings. Stored credentials stay, unless the address changes.
     """
     _check_name(project, name, may_exist=replace)
     settings = asdict(engine_settings(preset, url, search_fields, **overrides))
-    engine, _ = project.engines.update_or_create(name=name, defaults={"preset": preset, "settings": settings})
-    return _update_fetches(engine)
+    if credentials and settings["auth_env"]:
+        raise BadInput("Give the credentials or the variable that holds them, but not both.")
+    stored = (
+        _stored_credentials(project, name, settings) if credentials is None else encrypt(credentials.strip())
+    )
+    values = {"preset": preset, "settings": settings, "encrypted_credentials": stored}
+    return _update_fetches(project.engines.update_or_create(name=name, defaults=values)[0])
+
+
+def _stored_credentials(project: Project, name: str, settings: dict[str, Any]) -> str:
+    """An engine's encrypted credentials, which serve only at the address that they were given for."""
+    engine = project.engines.filter(name=name).first()
+    if engine is None or settings["auth_env"]:
+        return ""
+    is_same = engine.settings["url"].partition("?")[0] == settings["url"].partition("?")[0]
+    return engine.encrypted_credentials if is_same else ""
 
 
 @transaction.atomic
@@ -159,7 +175,9 @@ def fetch_run(work: Work) -> dict[str, Any]:
         return not work.should_stop()
 
     work.report(done=0, total=len(queries), step="Asking the engine")
-    connector = Connector(EngineSettings(**source["settings"]), source["depth"])
+    stored = _stored_credentials(project, source["engine"], source["settings"])
+    credentials = decrypt(stored, f"the credentials of the engine {source['engine']}")
+    connector = Connector(EngineSettings(**source["settings"]), source["depth"], credentials)
     fetched = asyncio.run(connector.fetch(queries, concurrency=work.arguments["concurrency"], go_on=go_on))
     if work.should_stop():
         return {}

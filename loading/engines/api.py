@@ -32,6 +32,7 @@ class EngineSettingsSerializer(serializers.Serializer[Any]):
     fields_path = serializers.CharField(required=False, allow_blank=True)
     partial_path = serializers.CharField(required=False, allow_blank=True)
     keep = serializers.ListField(child=serializers.CharField(), required=False)
+    credentials = serializers.CharField(required=False, allow_blank=True, help_text="Stored encrypted.")
     auth_env = serializers.CharField(required=False, allow_blank=True)
     auth = serializers.CharField(required=False, help_text="basic, bearer, apikey, or a header's name")
     timeout = serializers.FloatField(required=False)

@@ -105,9 +105,9 @@ class Fetched:
 
 
 class Connector:
-    def __init__(self, settings: EngineSettings, depth: int) -> None:
+    def __init__(self, settings: EngineSettings, depth: int, credentials: str = "") -> None:
         self.settings, self.depth = settings, depth
-        self._secret = os.environ.get(settings.auth_env, "").strip() if settings.auth_env else ""
+        self._secret = os.environ.get(settings.auth_env, "").strip() if settings.auth_env else credentials
         if settings.auth_env and not (self._secret and self._secret.isprintable()):
             raise BadInput(
                 f"The variable {settings.auth_env} must hold the engine's credentials, and doesn't."

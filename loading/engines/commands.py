@@ -1,9 +1,12 @@
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
 from core.cli.output import json_option, print_json, print_table
+from core.cli.paths import EXISTING_INPUT
 from core.storable import storable
+from core.text_files import Source
 from jobs.foreground import run_in_foreground
 from labelling.projects.selectors import get_project
 from loading.engines.actions import (
@@ -32,6 +35,7 @@ from loading.engines.settings import MOST_BODY_BYTES, PRESETS, EngineSettings, p
 @click.option("--fields", "fields_path", metavar="PATH", help="From a result to its fields. [the result]")
 @click.option("--partial", "partial_path", metavar="PATH", help="True where a reply is incomplete.")
 @click.option("--keep", multiple=True, metavar="FIELD", help="A field to store. Repeat it. [all]")
+@click.option("--credentials-file", type=EXISTING_INPUT, help="Its credentials, which are stored encrypted.")
 @click.option("--auth-env", metavar="VAR", help="The environment variable that holds the credentials.")
 @click.option(
     "--auth",
@@ -46,6 +50,7 @@ def engine(
     name: str,
     url: str | None,
     body: BinaryIO | None,
+    credentials_file: Path | None,
     rename: str | None,
     remove: bool,
     **given: Any,
@@ -60,7 +65,8 @@ def engine(
     if url:
         template = parse_body(body.read(MOST_BODY_BYTES + 1), body.name) if body else None
         done = "Replaced" if opened.engines.filter(name=storable(name)).exists() else "Saved"
-        save_engine(project=opened, name=name, url=url, body=template, **given)
+        credentials = Source(credentials_file).text() if credentials_file else None
+        save_engine(project=opened, name=name, url=url, body=template, credentials=credentials, **given)
         click.echo(f"{done} {name}. Next: qrelgate fetch {project} {name}")
     elif rename:
         click.echo(f"Renamed {name} to {rename_engine(engine=get_engine(opened, name), name=rename)}.")

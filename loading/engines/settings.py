@@ -92,7 +92,7 @@ def check_url(url: str) -> None:
     if not host or not url.isprintable() or len(url) > 4000 or re.search(r"[{\s\\]", host):
         raise BadInput("The URL must start with http:// or https:// and a fixed host.")
     if "@" in host or KEY_IN_URL.search(url):
-        raise BadInput("Credentials don't go in the URL. Put them in an environment variable, and name that.")
+        raise BadInput("Credentials don't go in the URL. Give them apart, or in an environment variable.")
 
 
 def parse_body(text: bytes | str, file: str | None = None) -> Any:

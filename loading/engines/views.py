@@ -12,7 +12,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from core.fields import max_length_of
-from core.forms import EditForm, Form, failures_on
+from core.forms import EditForm, Form, SecretField, failures_on
 from core.limits import NAME_CHARACTERS
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -43,8 +43,12 @@ class EngineForm(EditForm):
         "http://localhost:8983/solr/products. For another service it may hold {{query}} and {{depth}}.",
     )
     search_fields = optional("Fields to search", "Set apart by commas, such as title^2, description.")
+    credentials = SecretField(
+        help_text="Stored encrypted, and never shown again. Changing the address drops them."
+    )
+    forget = forms.BooleanField(label="Remove the stored credentials", required=False)
     auth_env = optional(
-        "Variable with the credentials", "Its name, in the server's environment. Never the key."
+        "Variable with the credentials", "In place of stored ones: its name, in the server's environment."
     )
     auth = optional(
         "Send them as",
@@ -64,7 +68,9 @@ class EngineForm(EditForm):
     timeout = forms.FloatField(label="Time-out in seconds", initial=EngineSettings.timeout, required=False)
 
     def settings(self) -> dict[str, Any]:
-        submitted = self.cleaned_data
+        submitted = dict(self.cleaned_data)
+        if not submitted.pop("forget", False):
+            submitted["credentials"] = submitted["credentials"] or None
         lists = {
             name: [*filter(None, map(str.strip, submitted[name].split(",")))]
             for name in ("search_fields", "keep")
@@ -110,6 +116,8 @@ def engine_edit(request: ProjectRequest, project: Project, name: str = "") -> Ht
         raise PermissionDenied(ONLY_THE_OPERATOR)
     engine = get_object_or_404(project.engines, name=name) if name else None
     form = EngineForm(request.POST or None, initial=EngineForm.initial_for(engine) if engine else None)
+    if not (engine and engine.encrypted_credentials):
+        del form.fields["forget"]
     if engine:
         # The preset's request already holds them, and is edited as it stands.
         form.fields["search_fields"].widget = forms.HiddenInput()

@@ -18,7 +18,11 @@ SPEC = "openai=m,endpoint=ours"
 def pairs(project):
     pairs = make_pool(project, 1, 2)
     for number, pair in enumerate(pairs):
-        fields = {"title": "Kettle", "image": f"https://shop.invalid/red {number}.png", "url": "https://shop.invalid/"}
+        fields = {
+            "title": "Kettle",
+            "image": f"https://shop.invalid/red {number}.png",
+            "url": "https://shop.invalid/",
+        }
         pair.document.body = json.dumps(fields)
         pair.document.save()
     return pairs
