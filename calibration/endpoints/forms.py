@@ -5,7 +5,7 @@ from django import forms
 from calibration.endpoints.models import Endpoint
 from calibration.endpoints.selectors import key_status, open_endpoints
 from core.fields import max_length_of
-from core.forms import Form, SecretField
+from core.forms import EditForm, Form, SecretField
 from labelling.projects.models import Project
 from labelling.projects.selectors import all_projects
 from llm.extras import MOST_BODY_BYTES
@@ -117,12 +117,15 @@ class EndpointForm(Form):
         }
 
 
-class EditEndpointForm(EndpointForm):
+class EditEndpointForm(EndpointForm, EditForm):
     forget_key = forms.BooleanField(label="Remove the stored key", required=False)
     forget_headers = forms.BooleanField(label="Remove the stored headers", required=False)
 
     def __init__(self, endpoint: Endpoint, data: Any) -> None:
-        super().__init__(data, initial={**vars(endpoint), "projects": endpoint.projects.all()})
+        super().__init__(
+            data,
+            initial={**vars(endpoint), "projects": sorted(endpoint.projects.values_list("slug", flat=True))},
+        )
         self.fields["base_url"].help_text = "Changing it drops the key and the headers."
         self.fields["key"].help_text = f"Now: {key_status(endpoint)}. Leave this empty to keep it so."
         if endpoint.header_digests:

@@ -47,7 +47,10 @@ def test_an_image_goes_as_a_part_and_a_link_as_text(project, pairs, ours, endpoi
     text, image = last_content(endpoint)
     assert "image: [attached]\nurl: https://shop.invalid/\n" in text["text"]
     assert image == {"type": "image_url", "image_url": {"url": "https://shop.invalid/red%200.png"}}
-    assert "[image at https://shop.invalid/red%20" in qrelgate("lab", "messages", "shop", "j").stdout
+    assert (
+        "[image at https://shop.invalid/red%20"
+        in qrelgate("lab", "messages", "shop", "j", pairs[0].query.key).stdout
+    )
 
 
 @pytest.mark.parametrize(
