@@ -24,9 +24,9 @@ from core.cli.paths import EXISTING_INPUT
 from core.text_files import Source
 from core.wording import counted
 from jobs.foreground import run_in_foreground
-from llm.images import readable
 from labelling.projects.selectors import get_project
 from llm.command_options import Command, budget_options, concurrency_option
+from llm.images import readable
 
 sample_option = click.option("--sample", is_flag=True, help="The unsealed sample, not the practice set.")
 version_option = click.option("--version", type=int, metavar="N", help="An earlier version of the judge.")

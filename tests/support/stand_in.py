@@ -114,7 +114,7 @@ class StandIn:
         name = f"{model}-{self.snapshot}"
         if fault:
             return FAULTS[fault](name)
-        answer = {"reason": REASON, "grade": _grade(self.swap.get(model, model), messages)}
+        answer = {"reason": REASON, "grade": grade_for(self.swap.get(model, model), messages)}
         return completion(json.dumps(answer), model=name)
 
     def _draw_fault(self, question):
@@ -124,7 +124,7 @@ class StandIn:
         return chance.choice(list(FAULTS)) if chance.random() < self.fault_rate else None
 
 
-def _grade(model, messages):
+def grade_for(model, messages):
     """Reads the scale from the instructions, and the last query and document from between their tags."""
     prompt = "\n".join(message["content"] for message in messages)
     top = int(re.findall(r"whole number from 0 to (\d+)", prompt)[-1])
