@@ -34,7 +34,9 @@ print(json.dumps(GenericDataLoader(sys.argv[1]).load("test")[2]))
 
 
 def printed(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+    done = subprocess.run(command, check=False, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def beir_python():

@@ -17,6 +17,7 @@ from loading.formats.options import AmbiguousFile
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.forms import AnswersForm, UploadForm
 from loading.uploads.models import Kind, Upload
+from loading.uploads.scale_offer import accept_scale_offer, scale_offer
 
 
 @lead_page
@@ -40,6 +41,7 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     if "discard" in request.POST:
         discard_upload(upload)
         return redirect("upload", project.slug)
+    accept_scale_offer(request, project)
     form = AnswersForm(upload, request.POST)
     with upload_paths(upload) as paths:
         context = _read(upload, paths, form)
@@ -78,6 +80,8 @@ def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any
             "doubt": str(BadInput(doubt.doubt, file=doubt.file, line=doubt.line)),
             "topic": doubt.topic,
         }
+        if doubt.topic == "grades":
+            context["offer"] = scale_offer(upload.project, doubt.choices)
         if doubt.topic != "made_by":
             asks = {"grades": form.ask_grades, "sheet": form.ask_sheet}
             asks.get(doubt.topic, form.ask_columns)(doubt.choices)
