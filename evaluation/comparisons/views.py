@@ -90,10 +90,10 @@ class EvaluationForm(ScoringForm):
     )
     judged_only = forms.BooleanField(label="Leave out results that have no label", required=False)
     chunk_separator = forms.CharField(
-        required=False, label="Results are chunks: the text after the document's id", help_text="Such as #"
+        required=False, label="Chunk separator", help_text="If results are chunks: the # in guide#3."
     )
     parent_field = forms.CharField(
-        required=False, label="Or the field with the document's id", help_text="Such as parent_id"
+        required=False, label="Parent field", help_text="Or the field that names a chunk's document."
     )
 
     def arguments(self) -> dict[str, Any]:
