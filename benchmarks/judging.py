@@ -30,7 +30,9 @@ def build(name: str, pairs: int, url: str) -> None:
     from loading.formats.documents import read_documents
     from loading.formats.labels import read_labels
     from loading.formats.queries import read_queries
-    from loading.uploads.storing import store_documents, store_queries, store_run
+    from loading.uploads.documents import store_documents
+    from loading.uploads.queries import store_queries
+    from loading.uploads.storing import store_run
     from tests.support.builders import make_project
     from tests.support.judging import frozen_judge
 

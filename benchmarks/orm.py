@@ -56,8 +56,8 @@ def measure(repeats: int) -> None:
     print(f"| Save a label and get the next pair, in all | {cpu_ms(label_one, repeats)} | |")
     pairs = reserve_pairs(member=member, count=1)
     texts = [f"pair__query__{name}" for name in ("key", "text", "description", "narrative")]
-    texts += [f"pair__document__{name}" for name in ("key", "body", "revision")]
-    texts += ["pair", "gold__grade", "gold__explanation"]
+    texts += [f"pair__document__{name}" for name in ("key", "body")]
+    texts += ["project__revision", "pair", "gold__grade", "gold__explanation"]
     with lock_queue(project.pk) as queue:
         state = holds.read_member_state(queue, member.pk)
         compare("Read the newest rubric", lambda: newest_rubric(project.pk), lambda: project.rubric)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from calibration.gate.models import Sample, SamplePair
-from labelling.annotating.models import Ending, Label
+from labelling.annotating.models import Label
 from labelling.gold.selectors import failing_member_ids
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
@@ -82,7 +82,7 @@ def sealed_sample(project: Project) -> Sample | None:
 def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
     members = sample.project.members
     trusted = members.filter(set_aside_at=None).exclude(pk__in=failing_member_ids(sample.project))
-    answers = _answers(sample, rubric, set(trusted.values_list("pk", flat=True)))
+    answers = _answers(sample, set(trusted.values_list("pk", flat=True)))
     rows: list[Row] = []
     replaced: list[Row] = []
     for drawn in sample.drawn.filter(pair__pooled_in__isnull=False):
@@ -106,24 +106,20 @@ def absent_pairs(sample: Sample) -> list[int]:
     return list(sample.drawn.filter(pair__pooled_in=None).values_list("pair", flat=True))
 
 
-def _answers(sample: Sample, rubric: Rubric, trusted: set[int]) -> dict[int, list[Label]]:
-    labels = Label.objects.filter(pair__drawn__sample=sample)
-    text_changed = dict(
-        labels.filter(ending=Ending.STALE).order_by("ended_at").values_list("pair", "ended_at")
-    )
-    standing = labels.filter(Q(ended_at=None) | Q(counted__isnull=False)).select_related("member", "counted")
+def _answers(sample: Sample, trusted: set[int]) -> dict[int, list[Label]]:
+    labels = Label.objects.filter(pair__drawn__sample=sample).select_related("member", "counted")
     answers = defaultdict(list)
-    for label in standing.order_by("pk"):
-        changed_at = text_changed.get(label.pair_id)
-        of_older_text = label.ended_at and changed_at and label.created_at <= changed_at
-        if label.rubric_id == rubric.pk and label.member_id in trusted and not of_older_text:
+    found = {*labels.standing(), *labels.still_apply().filter(counted__isnull=False)}
+    for label in sorted(found, key=lambda label: label.pk):
+        if label.member_id in trusted:
             answers[label.pair_id].append(label)
     return answers
 
 
 def _deciding(answers: list[Label]) -> list[Label]:
     """What a look has counted stands, whatever was said of the pair afterwards."""
-    counted = [label for label in answers if hasattr(label, "counted")]
+    # A look may have counted one person's answers on two texts that have since come to read the same.
+    counted = list({label.member_id: label for label in answers if hasattr(label, "counted")}.values())
     spoken_for = {label.member_id for label in counted}
     everyone = counted + [label for label in answers if label.member_id not in spoken_for]
     for labels in (counted, everyone):

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from calibration.gate.models import CountedLabel, Sample, SamplePair
+from calibration.gate.rubric_edits import outlived_by_rubric
 from calibration.gate.samples import (
     PEOPLE_A_PAIR,
     SampleProgress,
@@ -29,6 +30,8 @@ UNSEALING = (
 @transaction.atomic
 def open_sample(*, project: Project) -> Sample:
     project = project.locked()
+    if (sealed := sealed_sample(project)) and outlived_by_rubric(sealed, project):
+        unseal_sample(project=project)
     sample = sealed_sample(project) or project.samples.create()
     outgrown = sample.drawn.filter(pool_round__lt=project.pool_round).exists()
     if outgrown and not sample.calibrations.filter(attempt__isnull=False).exists():

@@ -20,6 +20,7 @@ from core.errors import BadInput, Refused
 from core.fields import max_length_of
 from core.storable import storable
 from labelling.corpus.bulk import insert_rows
+from labelling.corpus.revisions import current_revision
 from labelling.gold.selectors import practice_pairs
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
@@ -93,9 +94,7 @@ def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame")
         last = _newest_locked(project, name)
         judge = _save(Judge(project=project, name=name, kind=RecordedBackend.kind, model=digest), last)
         if judge != last:
-            edited = dict(project.documents.filter(revision__gt=0).values_list("key", "revision"))
-            revision = grades["document"].replace_strict(edited, default=0, return_dtype=pl.Int64)
-            insert_rows(RecordedGrade, grades.with_columns(revision=revision), judge_id=judge.pk)
+            insert_rows(RecordedGrade, grades, judge_id=judge.pk, revision=current_revision(project))
         return judge
 
 

@@ -15,7 +15,7 @@ def settle_fingerprint(
     rubric = project.rubric
     parts = known_parts(judge, project, rubric)
     without_images = []
-    for fingerprint in judge.fingerprints.filter(rubric=rubric, forgotten=False):
+    for fingerprint in judge.fingerprints.filter(forgotten=False):
         if not changed_parts(fingerprint.parts, parts):
             if "image_fields" not in parts or not _may_gain_images(fingerprint, project, retry_images):
                 return fingerprint

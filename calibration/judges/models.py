@@ -56,7 +56,7 @@ class RecordedGrade(models.Model):
     query = models.TextField()
     document = models.TextField()
     grade = models.SmallIntegerField()
-    # The document's, when the grade was recorded: it says nothing of a later text.
+    # The project's, when the grade was recorded: it says nothing of a later text.
     revision = models.PositiveIntegerField(default=0)
 
     class Meta:

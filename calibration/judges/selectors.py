@@ -10,7 +10,8 @@ from django.http import Http404
 from calibration.judges.models import Fingerprint, Judge, RecordedGrade
 from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
 from core.errors import BadInput
-from labelling.corpus.display import shown_fields
+from labelling.corpus.display import HIDDEN, chosen_fields, shown_fields
+from labelling.corpus.models import OutdatedText
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
@@ -76,13 +77,13 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
         "prompt": judge.prompt,
         "examples": judge.examples,
         "rubric": {
-            "version": rubric.version,
+            "version": rubric.repeats or rubric.version,
             "instructions": rubric.instructions,
             "grades": without_gains(rubric.grades),
         },
         "rendering": {
             "version": RENDERING,
-            "fields": [field["name"] for field in project.shown_fields],
+            "fields": [field["name"] for field in chosen_fields(project.shown_fields)],
             "max_document_chars": judge.backend.max_document_chars,
         },
         "parser": PARSER,
@@ -124,6 +125,9 @@ class PairQuestion(NamedTuple):
 def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[PairQuestion]:
     """Builds the question for each pair, in the order given."""
     chosen = [{"name": name, "kind": "text"} for name in parts["rendering"]["fields"]]
+    if not chosen:
+        today = Project.objects.values_list("shown_fields", flat=True).get(pk=judge.project_id)
+        chosen = [field for field in today if field["kind"] == HIDDEN]
     found = {}
     for start in range(0, len(pair_ids), BATCH):
         rows = _rows(judge, Pair.objects.filter(pk__in=pair_ids[start : start + BATCH]))
@@ -139,13 +143,18 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
         judge_id=judge.pk or 0,
         query=OuterRef("query__key"),
         document=OuterRef("document__key"),
-        revision=OuterRef("document__revision"),
     )
+    # A recorded judge can't be asked again, so a query that only gained a description keeps its grades.
+    outdated = OutdatedText.objects.filter(
+        for_people=True, since__lte=OuterRef("revision"), until__gt=OuterRef("revision")
+    )
+    for part in ("document", "query"):
+        grades = grades.filter(~Exists(outdated.filter(**{part: OuterRef(OuterRef(part))})))
     recorded = (
         Subquery(grades.values("grade")) if judge.backend.has_recorded_grades else Value(None, IntegerField())
     )
     columns = [
-        "document__revision",
+        "project__revision",
         "document__body",
         "query__text",
         "query__description",

@@ -153,7 +153,7 @@ class Confusions:
 
 def people_confusions(project: Project) -> Confusions:
     shown = project.pairs.filter(part__gt=Part.OPEN).exclude(pk__in=withheld_pairs(project))
-    labels = Label.objects.counting().under_rubrics([project.rubric.pk])
+    labels = Label.objects.counting()
     labels = labels.filter(pair__in=shown).exclude(member__in=failing_member_ids(project))
     given = defaultdict(list)
     for pair, grade in labels.order_by("pair").values_list("pair", "grade"):

@@ -10,7 +10,7 @@ from calibration.judges.selectors import PairQuestion, changed_parts, known_part
 from calibration.lab.selectors import LabPair, lab_pairs
 from core.errors import BadInput, Refused
 from labelling.rubrics.models import Rubric
-from labelling.rubrics.selectors import same_scale_rubrics
+from labelling.rubrics.selectors import rubrics_in_force
 
 if TYPE_CHECKING:
     from calibration.lab.leanings import Leanings
@@ -95,8 +95,8 @@ def load_lab(judge: Judge, *, sample: bool = False, versions: Collection[int | N
     project, rubric = judge.project, judge.project.rubric
     pairs = lab_pairs(project, sample=sample)
     shown = {*versions_of(project, judge.name)[:VERSIONS_SHOWN], *(get_version(judge, n) for n in versions)}
-    same_scale = Fingerprint.objects.filter(judge__in=shown, rubric__in=same_scale_rubrics(project))
-    fingerprints = list(same_scale.order_by("-pk"))
+    in_force = Fingerprint.objects.filter(judge__in=shown, rubric__in=rubrics_in_force(project))
+    fingerprints = list(in_force.order_by("-pk"))
     questions: dict[object, list[PairQuestion]] = {}
 
     def tryout_of(version: Judge) -> Tryout:

@@ -127,7 +127,7 @@ def label_pool(work: Work) -> dict[str, Any]:
 
 
 def _result(freeze: Freeze) -> dict[str, Any]:
-    withheld = withheld_labels(freeze).current().count()
+    withheld = withheld_labels(freeze).on_todays_text().count()
     labelled, pool = labels_in_force(freeze) - withheld, freeze.project.pool_size
     name = freeze.fingerprint.judge.name
     summary = f"{name} has labelled {labelled:,} of the pool's {pool:,} pairs, under {freeze}."

@@ -57,11 +57,12 @@ class LabelWriter:
         """Returns the questions to ask, without texts that are labelled, cached or being asked."""
         fingerprint = self._freeze.fingerprint
         labels = self._freeze.labels.filter(pair__in=long_list(pl.Series(pair_ids)))
-        revisions: dict[int | None, int] = dict(labels.values_list("pair", "revision"))
-        items = pair_questions(fingerprint.judge, fingerprint.parts, pair_ids)
-        items = [item for item in items if revisions.get(item.pair) != item.revision]
-        if outdated := [item.pair for item in items if item.pair in revisions]:
-            self._freeze.labels.filter(pair__in=outdated).delete()
+        applies = set(labels.on_todays_text().values_list("pair", flat=True))
+        items = pair_questions(
+            fingerprint.judge, fingerprint.parts, [p for p in pair_ids if p not in applies]
+        )
+        if outdated := list(labels.on_other_text().values_list("pk", flat=True)):
+            self._freeze.labels.filter(pk__in=outdated).delete()
         cached = self._trusted([item.key for item in items])
         open_chunk, questions = OpenChunk(chunk, len(items)), []
         for item in items:

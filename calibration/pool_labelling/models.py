@@ -1,26 +1,21 @@
 from django.db import models
 
 from calibration.gate.models import Freeze
-from labelling.corpus.models import Document
+from labelling.corpus.counting import GradeQuerySet, without_index
 from labelling.pool.models import Pair
+from labelling.rubrics.models import Rubric
 
 
-class JudgeLabelQuerySet(models.QuerySet["JudgeLabel"]):
-    def current(self) -> "JudgeLabelQuerySet":
-        """Those whose document still has the text that the judge saw."""
-        return self.filter(revision=models.F("pair__document__revision"))
-
-    def stale(self) -> "JudgeLabelQuerySet":
-        """The others. Found from the few edited documents, which is far quicker in a large pool."""
-        edited = Pair.objects.filter(document__in=Document.objects.filter(revision__gt=0))
-        return self.filter(pair__in=edited).exclude(revision=models.F("pair__document__revision"))
+class JudgeLabelQuerySet(GradeQuerySet["JudgeLabel"]):
+    by_judge = True
 
     def released(self) -> "JudgeLabelQuerySet":
-        """Those that passed a drift check, under a freeze that isn't discredited."""
-        return self.filter(released=True, freeze__discredited=False)
+        """Those that passed a drift check, under a freeze that isn't discredited, on today's rubric."""
+        sound = Freeze.objects.filter(discredited=False, fingerprint__rubric__in=Rubric.objects.in_force())
+        return self.alias(freeze_key=without_index("freeze")).filter(released=True, freeze_key__in=sound)
 
     def counting(self) -> "JudgeLabelQuerySet":
-        return self.released().current()
+        return self.released().on_todays_text()
 
 
 class JudgeLabel(models.Model):

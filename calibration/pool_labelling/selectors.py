@@ -15,9 +15,9 @@ KEPT_FOR_SAMPLES = 2 * LOOKS[-1]
 def pairs_to_label(freeze: Freeze) -> QuerySet[Pair]:
     """By best rank, and at random within a rank, so that stopping early favours no run and no query."""
     pool = Pair.objects.pooled().filter(project=freeze.project_id)
-    # Naming the few stale labels spares a visit to every document.
+    # Naming the few outdated labels spares a visit to every document.
     labels = JudgeLabel.objects.filter(freeze=freeze)
-    wanted = ~Exists(labels.filter(pair=OuterRef("pk"))) | Q(pk__in=labels.stale().values("pair"))
+    wanted = ~Exists(labels.filter(pair=OuterRef("pk"))) | Q(pk__in=labels.on_other_text().values("pair"))
     return pool.filter(wanted).order_by("rank", "draw")
 
 
@@ -27,9 +27,7 @@ def failed_replies(freeze: Freeze | None) -> QuerySet[Reply]:
         return Reply.objects.none()
     failures = Reply.objects.filter(fingerprint=freeze.fingerprint_id, grade=None, pair__isnull=False)
     last = failures.values("pair").annotate(last=Max("pk")).values("last")
-    mended = JudgeLabel.objects.filter(
-        freeze=freeze, pair=OuterRef("pair"), revision=OuterRef("pair__document__revision")
-    )
+    mended = JudgeLabel.objects.on_todays_text().filter(freeze=freeze, pair=OuterRef("pair"))
     unmended = Reply.objects.filter(~Exists(mended), pk__in=last, pair__pooled_in__isnull=False)
     return (
         unmended.select_related("pair__query", "pair__document").defer("pair__document__body").order_by("pk")
@@ -43,7 +41,7 @@ def withheld_labels(freeze: Freeze) -> JudgeLabelQuerySet:
 def labels_in_force(freeze: Freeze) -> int:
     """Released or withheld."""
     labels = JudgeLabel.objects.filter(freeze=freeze)
-    return labels.count() - labels.stale().count()
+    return labels.count() - labels.on_other_text().count()
 
 
 def job_key(freeze: Freeze) -> str:

@@ -16,7 +16,6 @@ from labelling.agreement.kappa import every_two
 from labelling.annotating.grades import people_medians, with_whole_grades
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
-from labelling.rubrics.selectors import same_scale_rubrics
 from loading.query_sets.models import InteractionLog
 
 LISTED = 20
@@ -59,13 +58,15 @@ def _grades(project: Project, source: str) -> pl.DataFrame:
 
 
 def _judge_labels(project: Project, **only: int) -> pl.DataFrame:
-    """The rows of `counting()`. Taking the stale ones away spares a visit to every document."""
-    freezes = project.freezes.filter(fingerprint__rubric__in=same_scale_rubrics(project), **only)
+    """The rows of `counting()`. Taking the outdated ones away spares a visit to every document."""
+    freezes = project.freezes.filter(**only)
     labels = JudgeLabel.objects.filter(freeze__in=list(freezes.values_list("pk", flat=True)))
     key = {"pair": ("pair", pl.Int64), "freeze": ("freeze", pl.Int64)}
-    # First, so that a stale label that is replaced meanwhile can't slip through.
-    stale = frame_of(labels.stale(), **key)
-    return frame_of(labels.released(), **key, grade=("grade", pl.Int8)).join(stale, on=list(key), how="anti")
+    # First, so that an outdated label that is replaced meanwhile can't slip through.
+    outdated = frame_of(labels.on_other_text(), **key)
+    return frame_of(labels.released(), **key, grade=("grade", pl.Int8)).join(
+        outdated, on=list(key), how="anti"
+    )
 
 
 def cross_check(project: Project) -> dict[str, Any]:

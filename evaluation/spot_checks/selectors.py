@@ -41,7 +41,7 @@ class SpotCheckResult:
 def spot_check_result(check: SpotCheck) -> SpotCheckResult:
     pairs = check.drawn["pair"]
     grades = dict(people_grades(check.project, pairs).select("pair", "grade").iter_rows())
-    unsure = Label.objects.current().filter(pair__in=pairs, grade=None, member__is_counted=True)
+    unsure = Label.objects.standing().filter(pair__in=pairs, grade=None, member__is_counted=True)
     cant_tell = len(set(unsure.values_list("pair", flat=True)) - set(grades))
     waiting = len(pairs) - len(grades) - cant_tell
     found = None

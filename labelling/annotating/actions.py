@@ -87,7 +87,7 @@ def submit_label(
     """Stores or changes the member's label, once however often it is sent. A training answer is no label.
 
     A grade of None is "can't tell", and a comment of None keeps the one that is there. `rubric_version`
-    and the document's `revision` say what was on screen.
+    and `revision` say what was on screen.
     """
     with lock_queue(member.project_id) as queue:
         rubric = _rubric_for(queue, rubric_version, grade)
@@ -104,16 +104,10 @@ def submit_label(
         label = Label(
             pair=pair, member=member, rubric=rubric, grade=grade, seconds=seconds, key=key, origin=origin
         )
-        current = next((old for old in earlier if old.rubric_id == rubric.pk and not old.ended_at), None)
-        label.comment = current.comment if current and comment is None else comment or ""
-        if revision is not None and revision != assignment.current_revision:
-            _end(label, Ending.STALE)
-        elif current and (current.grade, current.comment) == (grade, label.comment):
-            label = current
-        else:
-            if current:
-                _end(current, Ending.CHANGED)
-            label.save()
+        label.revision = assignment.current_revision if revision is None else revision
+        if label.revision > assignment.current_revision:
+            raise BadInput(f"The texts have no revision {revision}. Get the pair again.")
+        label = _store(label, comment, [old for old in earlier if not old.ended_at])
         if set_state(queue, member.pk, pair.pk, State.ANSWERED):
             update_failing_members(queue, member.project, member.pk)
         return label
@@ -155,6 +149,29 @@ def _keep_comment(member: Member, pair_id: int, text: str | None, occasion: Occa
 def _own_labels(member: Member, pair: Pair) -> list[Label]:
     """Returns the member's labels on the pair, oldest first, with those that have ended."""
     return list(Label.objects.filter(pair=pair).by_member(member.pk).order_by("pk"))
+
+
+def _store(label: Label, comment: str | None, current: list[Label]) -> Label:
+    """Saves a label in place of the member's `current` ones for the same text and rubric.
+
+    Their labels of another text are left as they are, and count again if it comes back.
+    """
+    same = [old for old in current if (old.rubric_id, old.revision) == (label.rubric_id, label.revision)]
+    label.comment = same[-1].comment if same and comment is None else comment or ""
+    if same == current[-1:] != [] and (same[0].grade, same[0].comment) == (label.grade, label.comment):
+        return same[0]
+    for old in same:
+        _end(old, Ending.CHANGED)
+    label.save()
+    if others := [old for old in current if old not in same]:
+        applying = set(Label.objects.filter(pk__in=[one.pk for one in (*others, label)]).still_apply())
+        for old in others if label in applying else []:
+            if old in applying:
+                _end(old, Ending.CHANGED)
+                if comment is None and not same:
+                    label.comment = old.comment
+                    label.save(update_fields=["comment"])
+    return label
 
 
 def _end(label: Label, ending: Ending) -> None:

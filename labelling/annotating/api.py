@@ -18,8 +18,9 @@ from labelling.annotating.actions import (
     submit_label,
     undo_label,
 )
-from labelling.annotating.models import Label, without_index
+from labelling.annotating.models import Label
 from labelling.annotating.selectors import assigned_pairs, own_assignment, own_pair, pair_by_id
+from labelling.corpus.counting import without_index
 from labelling.projects.access import MemberView
 
 
@@ -32,7 +33,7 @@ class GivenQuerySerializer(serializers.Serializer[Any]):
 
 class GivenDocumentSerializer(serializers.Serializer[Any]):
     id = serializers.CharField()
-    revision = serializers.IntegerField(help_text="Goes up when the document's text changes.")
+    revision = serializers.IntegerField(help_text="Goes up when a text in the project changes.")
 
     def get_fields(self) -> dict[str, Any]:
         # A serializer has an attribute of this name, so the field can't be declared.
@@ -67,7 +68,7 @@ class NextView(MemberView):
         stored = pair.document.fields
         document = {
             "id": pair.document.key,
-            "revision": pair.document.revision,
+            "revision": pair.revision,
             "fields": {field.name: stored[field.name] for field in pair.shown},
         }
         return Response(
@@ -106,7 +107,7 @@ class NewLabelSerializer(OwnPairSerializer):
     revision = serializers.IntegerField(
         min_value=0,
         required=False,
-        help_text="Unless given, the document's when you got the pair. A label on older text is stale.",
+        help_text="Unless given, the one that you got the pair with. It says which text you graded.",
     )
     key = serializers.CharField(
         max_length=64,
@@ -130,7 +131,7 @@ class LabelFilterSerializer(serializers.Serializer[Any]):
     pair = serializers.IntegerField(min_value=1, max_value=MAX_ID, required=False)
     annotator = serializers.CharField(required=False)
     history = serializers.BooleanField(
-        default=False, help_text="Also labels that were changed, undone or went stale."
+        default=False, help_text="Also labels that were replaced, or are of other text."
     )
 
 
@@ -184,7 +185,7 @@ class LabelsView(MemberView):
             if annotator not in (None, self.member.name):
                 raise PermissionDenied("An annotator may see only their own labels.")
             annotator = self.member.name
-        labels = Label.objects.all() if history else Label.objects.current()
+        labels = Label.objects.all() if history else Label.objects.standing()
         if annotator:
             labels = labels.filter(member__project=self.project, member__name=annotator)
         else:

@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from core.frames import frame_of, long_list
-from labelling.annotating.models import AnswerQuerySet, Label
+from labelling.annotating.models import Label
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
-from labelling.rubrics.selectors import same_scale_rubrics
+from labelling.rubrics.selectors import rubrics_in_force
 from labelling.rulings.models import Ruling
 
 # Past this, reading the whole project and filtering is quicker than looking each pair up.
@@ -27,7 +28,7 @@ def people_grades(project: Project, pair_ids: Collection[int] | None = None) -> 
 
 def people_medians(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
     """Returns `pair, grade, source, raters` before rounding, so a grade may lie halfway between two."""
-    rubrics = same_scale_rubrics(project)
+    rubrics = rubrics_in_force(project)
     wanted = None if pair_ids is None else pl.Series(list(pair_ids), dtype=pl.Int64)
     names = {member.pk: str(member) for member in project.members.all()}
 
@@ -40,12 +41,8 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
             rows,
             pair=("pair", pl.Int64),
             member=("member", pl.Int64),
-            rubric=("rubric", pl.Int64),
             grade=("grade", pl.Int8),
         )
-        if len(rubrics) > 1:
-            age = pl.col("rubric").replace_strict(rubrics, range(len(rubrics)), return_dtype=pl.Int64)
-            found = found.filter(age == age.min().over("pair"))
         rater = pl.col("member").replace_strict(names, default=None, return_dtype=pl.String)
         return (
             found.with_columns(raters=rater)
@@ -55,7 +52,7 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
             .select("pair", "grade", pl.lit(source).alias("source"), "raters")
         )
 
-    ruled = medians(Ruling.objects.filter(ended_at=None), "ruling")
+    ruled = medians(Ruling.objects.counting(), "ruling")
     labelled = medians(Label.objects.counting(), "people")
     both = pl.concat([ruled, labelled.join(ruled, on="pair", how="anti")])
     return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))

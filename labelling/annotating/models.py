@@ -1,9 +1,7 @@
-from collections.abc import Collection
-from typing import Self, TypeVar
-
 from django.db import models
 from django.utils import timezone
 
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.pool.models import Pair
 from labelling.rubrics.models import Rubric
 from labelling.team.models import Member
@@ -22,36 +20,15 @@ class Ending(models.TextChoices):
     STAGED = "staged"
     # A change took it out: its load was undone, or its query removed.
     REMOVED = "removed"
+    # Only in what 0.1.0 stored, which kept no record of the earlier text.
     STALE = "stale", "The document's text changed"
 
 
-def without_index(foreign_key: str) -> models.Expression:
-    """Returns the column as an expression, so that the database doesn't use its index to filter by it."""
-    return models.F(foreign_key) + 0
-
-
-_Answer = TypeVar("_Answer", bound=models.Model)
-
-
-class AnswerQuerySet(models.QuerySet[_Answer]):
-    """Filters for labels or rulings that another condition, such as their pair, has already narrowed down.
-
-    With a plain filter the database may read every row of the rubric or member, and do so for each pair.
-    """
-
-    def under_rubrics(self, rubric_ids: Collection[int]) -> Self:
-        return self.alias(rubric_key=without_index("rubric")).filter(rubric_key__in=rubric_ids)
-
-    def by_member(self, member_id: int) -> Self:
-        return self.alias(member_key=without_index("member")).filter(member_key=member_id)
-
-
 class LabelQuerySet(AnswerQuerySet["Label"]):
-    def current(self) -> "LabelQuerySet":
-        return self.filter(ended_at=None)
+    one_for_each = ("pair", "member")
 
     def counting(self) -> "LabelQuerySet":
-        return self.current().filter(grade__isnull=False, member__is_counted=True)
+        return self.standing().filter(grade__isnull=False, member__is_counted=True)
 
 
 class Label(models.Model):
@@ -60,6 +37,8 @@ class Label(models.Model):
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="labels")
     member = models.ForeignKey(Member, models.CASCADE, related_name="labels")
     rubric = models.ForeignKey(Rubric, models.CASCADE, related_name="labels", db_index=False)
+    # The project's revision when the text was shown.
+    revision = models.PositiveIntegerField(db_default=0, default=0)
     # None is "can't tell".
     grade = models.PositiveSmallIntegerField(null=True)
     comment = models.TextField(blank=True, db_default="")
@@ -76,14 +55,16 @@ class Label(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["pair", "member", "rubric"],
+                fields=["pair", "member", "rubric", "revision"],
                 condition=models.Q(ended_at=None),
                 name="one_current_label",
             )
         ]
         # This index covers the scans behind the qrels and the disagreements, which then never read the table.
         indexes = [
-            models.Index(fields=["rubric", "pair", "grade", "member", "ended_at"], name="label_by_rubric")
+            models.Index(
+                fields=["rubric", "pair", "grade", "member", "ended_at", "revision"], name="label_by_rubric"
+            )
         ]
 
     @property

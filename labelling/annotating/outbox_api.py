@@ -122,7 +122,7 @@ def _shown(pair: AssignedPair) -> dict[str, Any]:
         "pair": pair.pk,
         "query": pair.query,
         "html": html,
-        "revision": pair.document.revision,
+        "revision": pair.revision,
         "feedback": pair.feedback,
     }
 

@@ -11,6 +11,7 @@ from labelling.corpus.models import Document
 from labelling.pool.models import Pair
 from labelling.queue.reservations import Assignment, read_assignment, read_texts
 from labelling.rubrics.models import Rubric
+from labelling.rubrics.selectors import rubrics_in_force
 from labelling.team.models import Member
 
 LOOKED_BACK = 20_000
@@ -21,6 +22,7 @@ class AssignedPair:
     pk: int
     query: dict[str, str]
     document: Document
+    revision: int
     shown: list[ShownField]
     # The grade and explanation, in the training round alone.
     feedback: dict[str, int | str] | None
@@ -29,12 +31,13 @@ class AssignedPair:
 def assigned_pairs(member: Member, pair_ids: list[int]) -> list[AssignedPair]:
     assigned = []
     for pk, *query, key, body, revision, grade, explanation in read_texts(member.pk, pair_ids):
-        document = Document(key=key, body=body, revision=revision)
+        document = Document(key=key, body=body)
         assigned.append(
             AssignedPair(
                 pk,
                 dict(zip(("id", "text", "description", "narrative"), query, strict=True)),
                 document,
+                revision,
                 shown_fields(member.project.shown_fields, document.fields),
                 None if grade is None else {"grade": grade, "explanation": explanation},
             )
@@ -77,4 +80,4 @@ def recent_labels(rubric: Rubric) -> LabelQuerySet:
     last = Label.objects.filter(member=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     newest = rubric.project.members.aggregate(newest=Max(Subquery(last)))["newest"] or 0
     recent = Label.objects.filter(pk__range=(newest - LOOKED_BACK, newest))
-    return recent.under_rubrics([rubric.pk]).order_by("-pk")
+    return recent.under_rubrics(rubrics_in_force(rubric.project)).order_by("-pk")

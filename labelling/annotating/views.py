@@ -49,7 +49,7 @@ class ChangeForm(Form):
 @member_page
 def my_labels(request: ProjectRequest, project: Project) -> HttpResponse:
     wanted = valid_or_bad_input(FilterForm(request.GET))
-    labels = Label.objects.current().filter(member=request.member).order_by("-pk")
+    labels = Label.objects.standing().filter(member=request.member).order_by("-pk")
     if wanted["before"]:
         labels = labels.filter(pk__lt=wanted["before"])
     if wanted["grade"] is not None:
@@ -81,7 +81,7 @@ def my_label(request: ProjectRequest, project: Project, pair: int) -> HttpRespon
         "pair": newest.pair,
         "history": history,
         "rubric": rubric,
-        "chosen": newest.grade if newest.rubric == rubric and not newest.ended_at else None,
+        "chosen": labels.standing().values_list("grade", flat=True).first(),
         "fields": shown_fields(project.shown_fields, newest.pair.document.fields),
         "max_comment": MAX_COMMENT,
     }

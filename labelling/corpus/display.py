@@ -5,12 +5,14 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from labelling.corpus.readable import Table, as_table, plain_text, two_decimals
 
 KINDS = ("title", "text", "image", "link", "price")
+# Marks a field that came after the first labels, in a project that otherwise shows every field.
+HIDDEN = "hidden"
 USUAL_NAMES = {
     "title": {"title", "name", "headline"},
     "image": {"image", "image_url", "image_link", "img", "thumb", "thumbnail", "photo", "picture"},
@@ -63,6 +65,7 @@ def _address(image: Any) -> str:
     return as_text(image.get("src") or image.get("url") if isinstance(image, dict) else image).strip()
 
 
+@lru_cache(maxsize=4096)
 def usual_kind(name: str) -> str:
     """Guesses a field's kind from its whole name, ignoring a unit in brackets.
 
@@ -81,13 +84,19 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def chosen_fields(chosen: Sequence[Mapping[str, str]]) -> list[Mapping[str, str]]:
+    """Returns the fields that the lead chose to show. With none, every field is shown that isn't hidden."""
+    return [field for field in chosen if field["kind"] != HIDDEN]
+
+
 def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any]) -> list[ShownField]:
     """Returns the fields of a document that raters see.
 
     `chosen` is the project's `shown_fields`. An image or link that is no web address is shown as text.
     """
-    shown = []
-    for field in chosen or [{"name": name, "kind": usual_kind(name)} for name in fields]:
+    shown, hidden = [], {field["name"] for field in chosen}
+    usual = ({"name": name, "kind": usual_kind(name)} for name in fields if name not in hidden)
+    for field in chosen_fields(chosen) or usual:
         value, kind = as_text(fields.get(field["name"])), field["kind"]
         if kind in ("image", "link") and not value.lower().startswith(WEB):
             kind = "text"

@@ -51,8 +51,8 @@ class Document(models.Model):
     key = models.TextField()
     # A JSON object kept as text, because PostgreSQL's jsonb would reorder the fields.
     body = models.TextField(null=True)
-    # Goes up whenever the shown text changes, which makes the labels given until then stale.
-    revision = models.PositiveIntegerField(db_default=0, default=0)
+    # The engine that brought it, which alone may update it by a fetch. Blank once it has been uploaded.
+    fetched_from = models.TextField(blank=True, db_default="")
 
     objects = StoredDocuments()
     with_staged = models.Manager["Document"]()
@@ -60,8 +60,7 @@ class Document(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_document_a_key")]
         indexes = [
-            models.Index(fields=["project"], condition=models.Q(revision__gt=0), name="document_edited"),
-            models.Index(fields=["project"], name="document_not_loaded", condition=models.Q(body=None)),
+            models.Index(fields=["project"], name="document_not_loaded", condition=models.Q(body=None))
         ]
 
     @property
@@ -80,6 +79,43 @@ class RunState(models.TextChoices):
 class CurrentRuns(models.Manager["Run"]):
     def get_queryset(self) -> models.QuerySet["Run"]:
         return super().get_queryset().filter(state=RunState.CURRENT)
+
+
+class TextAtRevisions(models.Model):
+    """A document or a query, from the project's revision `since` to just before `until`."""
+
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
+    query = models.ForeignKey(Query, models.CASCADE, null=True, related_name="+")
+    since = models.PositiveIntegerField()
+    until = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(document=None) ^ models.Q(query=None), name="%(class)s_of_one_thing"
+            )
+        ]
+
+
+class EarlierText(TextAtRevisions):
+    """What a document or a query said before it was edited."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="earlier_texts", db_index=False)
+    # A JSON object. It is null for a text that 0.1.0 overwrote.
+    body = models.TextField(null=True)
+    # A value of `labelling.corpus.history.Decision`, for the edit that replaced this text.
+    decision = models.CharField(max_length=9, blank=True)
+
+    class Meta(TextAtRevisions.Meta):
+        indexes = [models.Index(fields=["project", "until"], name="earlier_text_by_revision")]
+
+
+class OutdatedText(TextAtRevisions):
+    """Revisions at which a text read differently from today. They are worked out from `EarlierText`."""
+
+    # False where only a judge is asked again, as when a query gains a description.
+    for_people = models.BooleanField()
 
 
 class Run(models.Model):

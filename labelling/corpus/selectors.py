@@ -49,7 +49,7 @@ def loaded_counts(project: Project) -> LoadedCounts:
     return LoadedCounts(
         queries=project.queries.count() - missing_queries,
         documents=project.documents.count() - missing_documents,
-        labels=Label.objects.current().filter(rubric=project.rubric).count(),
+        labels=Label.objects.standing().filter(rubric__project=project).count(),
         missing_queries=missing_queries,
         missing_documents=missing_documents,
     )

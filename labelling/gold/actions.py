@@ -3,9 +3,10 @@ from collections import Counter
 from core.errors import BadInput, Refused
 from core.storable import UNSTORABLE
 from labelling.annotating.actions import check_grade
+from labelling.corpus.revisions import current_revision
 from labelling.gold.models import Gold
-from labelling.gold.review import text_digest, update_failing_members
-from labelling.gold.selectors import known_grades, practice_pairs, spare_practice_ids
+from labelling.gold.review import update_failing_members
+from labelling.gold.selectors import known_grades, practice_pairs, project_gold, spare_practice_ids
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
@@ -22,18 +23,19 @@ def make_gold(*, project: Project) -> list[Gold]:
         grades = known_grades(project)
         if not grades:
             raise Refused("No spare practice pair has a ruling, or the same grade from two people.")
-        trained = Gold.objects.filter(rubric=queue.rubric, training=True).exists()
+        trained = project_gold(project).filter(training=True).exists()
         # A second training round would interrupt people who have done the first.
         training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
+        revision = current_revision(project)
         return Gold.objects.bulk_create(
             Gold(
                 rubric=queue.rubric,
                 pair=pair,
                 grade=grades[pair.pk],
                 training=pair.pk in training,
-                digest=text_digest(pair),
+                revision=revision,
             )
-            for pair in Pair.objects.filter(pk__in=grades).select_related("document").order_by("draw")
+            for pair in Pair.objects.filter(pk__in=grades).order_by("draw")
         )
 
 
@@ -51,9 +53,10 @@ def set_gold(
             "grade": grade,
             "training": training,
             "explanation": explanation,
-            "digest": text_digest(pair),
+            "rubric": rubric,
+            "revision": current_revision(project),
         }
-        gold, _ = Gold.objects.update_or_create(rubric=rubric, pair=pair, defaults=known)
+        gold, _ = project_gold(project).update_or_create(pair=pair, defaults=known)
         update_failing_members(queue, project)
         return gold
 
@@ -64,7 +67,7 @@ def remove_gold(*, project: Project, pair_id: int) -> None:
     Answers to it stay as labels, and no longer count towards anyone's gold score.
     """
     with lock_queue(project.pk) as queue:
-        Gold.objects.filter(rubric=queue.rubric, pair__pk=pair_id).delete()
+        Gold.objects.still_apply().filter(rubric__project=project, pair__pk=pair_id).delete()
         update_failing_members(queue, project)
 
 

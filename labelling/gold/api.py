@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core.http import MAX_ID
 from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
 from labelling.gold.models import Gold
-from labelling.gold.selectors import named_gold_scores
+from labelling.gold.selectors import named_gold_scores, project_gold
 from labelling.projects.access import LeadView
 
 
@@ -46,7 +46,7 @@ class GoldView(ListModelMixin, LeadView):
     queryset = Gold.objects.select_related("pair__query", "pair__document")
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(rubric=self.project.rubric)
+        return queryset.filter(pk__in=project_gold(self.project))
 
     @extend_schema(summary="List the gold pairs")
     def get(self, request: Request, project: str) -> Response:

@@ -4,7 +4,7 @@ import click
 
 from core.cli.output import json_option, print_json, print_table
 from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
-from labelling.gold.selectors import named_gold_scores
+from labelling.gold.selectors import named_gold_scores, project_gold
 from labelling.pool.selectors import get_pair
 from labelling.projects.selectors import get_project
 from labelling.queue.actions import configure_queue
@@ -56,7 +56,7 @@ def gold(
         make_gold(project=opened)
     if queue:
         click.echo(f"Queued {request_practice_labels(project=opened)} practice pairs.", err=True)
-    trained, checks = (opened.rubric.gold.filter(training=use).count() for use in (True, False))
+    trained, checks = (project_gold(opened).filter(training=use).count() for use in (True, False))
     scores = {row["annotator"]: row["score"] for row in named_gold_scores(opened)}
     if as_json:
         described = {name: {**asdict(score), "failing": score.failing} for name, score in scores.items()}

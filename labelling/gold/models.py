@@ -1,7 +1,14 @@
 from django.db import models
 
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.pool.models import Pair
 from labelling.rubrics.models import Rubric
+
+
+class GoldQuerySet(AnswerQuerySet["Gold"]):
+    def current(self) -> "GoldQuerySet":
+        """All of them, since a gold pair that is withdrawn is deleted."""
+        return self.all()
 
 
 class Gold(models.Model):
@@ -12,11 +19,13 @@ class Gold(models.Model):
     grade = models.PositiveSmallIntegerField()
     training = models.BooleanField(default=False)
     explanation = models.TextField(blank=True)
-    # A digest of the document's text, so that the gold pair is dropped when the text changes.
-    digest = models.CharField(max_length=64)
+    # The project's revision when the text was shown.
+    revision = models.PositiveIntegerField(db_default=0, default=0)
+
+    objects = GoldQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["rubric", "pair"], name="one_gold_a_pair")]
+        constraints = [models.UniqueConstraint(fields=["rubric", "pair", "revision"], name="one_gold_a_pair")]
 
     @property
     def grade_name(self) -> str:

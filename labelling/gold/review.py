@@ -1,25 +1,10 @@
-"""Drops gold pairs whose text has changed, and records who is failing the gold checks."""
-
-import hashlib
+"""Records who is failing the gold checks."""
 
 from labelling.annotating.models import Label
-from labelling.gold.models import Gold
 from labelling.gold.selectors import failing_member_ids, gold_scores
-from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.lock import LockedQueue
 from labelling.queue.requests import recount
-
-
-def text_digest(pair: Pair) -> str:
-    return hashlib.sha256((pair.document.body or "").encode()).hexdigest()
-
-
-def drop_outdated_gold(queue: LockedQueue) -> None:
-    gold = Gold.objects.filter(rubric=queue.rubric).select_related("pair__document")
-    Gold.objects.filter(
-        pk__in=[known.pk for known in gold if known.digest != text_digest(known.pair)]
-    ).delete()
 
 
 def update_failing_members(queue: LockedQueue, project: Project, member_id: int | None = None) -> None:

@@ -4,7 +4,9 @@ from typing import Any, Literal
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from labelling.annotating.models import Label, without_index
+from labelling.annotating.models import Label
+from labelling.corpus.counting import without_index
+from labelling.gold.models import Gold, GoldQuerySet
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
 from labelling.queue.models import Reservation, State
@@ -39,8 +41,13 @@ def is_right(rubric: Rubric, grade: int, known: int) -> bool:
     return abs(grade - known) <= 1 and (grade >= rubric.relevant_from) == (known >= rubric.relevant_from)
 
 
+def project_gold(project: Project) -> GoldQuerySet:
+    """Returns the gold pairs that count today."""
+    return Gold.objects.counting().filter(rubric__project=project)
+
+
 def gold_scores(project: Project, member_id: int | None = None) -> dict[int, GoldScore]:
-    """Returns the gold score of each member who has answered a gold pair under the newest rubric version."""
+    """Returns the gold score of each member who has answered a gold pair that counts."""
     # With the index by member, SQLite would read every reservation that the member ever had.
     theirs = Reservation.objects.alias(member_key=without_index("member")).filter(member_key=member_id)
     return _tally(project.rubric, theirs if member_id else Reservation.objects.all(), by="member")
@@ -64,9 +71,9 @@ def failing_member_ids(project: Project) -> set[int]:
 def _tally(
     rubric: Rubric, reservations: QuerySet[Reservation], *, by: Literal["member", "gold"]
 ) -> dict[int, GoldScore]:
-    label = Label.objects.current().filter(pair=OuterRef("pair"), member=OuterRef("member"), rubric=rubric)
+    label = Label.objects.standing().filter(pair=OuterRef("pair"), member=OuterRef("member"))
     answers = (
-        reservations.filter(gold__rubric=rubric, state=State.ANSWERED)
+        reservations.filter(gold__in=project_gold(rubric.project), state=State.ANSWERED)
         .annotate(grade=Subquery(label.values("grade")))
         .values_list(by, "training", "training_grade", "grade", "gold__grade")
     )
@@ -90,7 +97,7 @@ def practice_pairs(project: Project) -> QuerySet[Pair]:
 
 def spare_practice_ids(project: Project) -> list[int]:
     """Returns the practice pairs that aren't gold, with those of one query together."""
-    taken = set(project.rubric.gold.values_list("pair", flat=True))
+    taken = set(project_gold(project).values_list("pair", flat=True))
     return [pk for _, pk in sorted(practice_pairs(project).values_list("query", "pk")) if pk not in taken]
 
 
@@ -98,16 +105,16 @@ def known_grades(project: Project) -> dict[int, int]:
     """Returns the known grade of spare practice pairs: the lead's ruling, or else the grade that two or more
     people all gave.
     """
-    spare, rubric, failing = spare_practice_ids(project), project.rubric, failing_member_ids(project)
+    spare, failing = spare_practice_ids(project), failing_member_ids(project)
     grades_by_pair = defaultdict(list)
-    labels = Label.objects.counting().filter(pair__in=spare).values_list("pair", "member", "rubric", "grade")
-    for pair, member, version, grade in labels:
-        if version == rubric.pk and member not in failing and grade is not None:
+    labels = Label.objects.counting().filter(pair__in=spare).values_list("pair", "member", "grade")
+    for pair, member, grade in labels:
+        if member not in failing and grade is not None:
             grades_by_pair[pair].append(grade)
     agreed = {
         pair: grades[0]
         for pair, grades in grades_by_pair.items()
         if len(grades) > 1 and len(set(grades)) == 1
     }
-    rulings = Ruling.objects.filter(pair__in=spare, rubric=rubric, ended_at=None)
+    rulings = Ruling.objects.counting().filter(pair__in=spare)
     return agreed | dict(rulings.values_list("pair", "grade"))

@@ -15,6 +15,7 @@ from labelling.gold.selectors import (
     known_grades,
     named_gold_scores,
     practice_pairs,
+    project_gold,
     spare_practice_ids,
 )
 from labelling.projects.access import ProjectRequest, lead_page
@@ -41,7 +42,7 @@ def gold(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         messages.success(request, _do(request, project))
         return redirect("gold", project.slug)
-    pairs = project.rubric.gold.select_related("pair__query", "pair__document").order_by("-training", "pk")
+    pairs = project_gold(project).select_related("pair__query", "pair__document").order_by("-training", "pk")
     results = gold_results(project)
     context = {
         "rows": [(known, heading_of(project, known.pair), results.get(known.pk)) for known in pairs],
@@ -72,7 +73,7 @@ def gold_pair(request: ProjectRequest, project: Project, pair: int) -> HttpRespo
     Saving a new one opens the next spare pair, so that a lead can grade several in a row.
     """
     found, rubric = get_object_or_404(practice_pairs(project), pk=pair), project.rubric
-    known = rubric.gold.filter(pair=found).first()
+    known = project_gold(project).filter(pair=found).first()
     spare = spare_practice_ids(project)
     following = next(iter(spare[spare.index(pair) + 1 :]), None) if pair in spare else None
     if request.method == "POST":

@@ -10,13 +10,13 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from labelling.annotating.models import AnswerQuerySet, Comment, Label
+from labelling.annotating.models import Comment, Label
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.corpus.display import as_text
 from labelling.corpus.models import Document, Query
 from labelling.pool.models import Pair, Part
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
-from labelling.rubrics.selectors import same_scale_rubrics
 from labelling.rulings.models import Ruling
 
 PAIRS_PER_SCAN = 40_000
@@ -136,8 +136,7 @@ def _by_labels(project: Project, pairs: QuerySet[Pair], filters: Filters) -> Que
     rows: AnswerQuerySet[Any] = Label.objects.filter(member__is_counted=True)
     if filters.labels == "ruled":
         rows = Ruling.objects.all()
-    rows = rows.filter(pair=OuterRef("pk"), ended_at=None)
-    rows = rows.under_rubrics(same_scale_rubrics(project))
+    rows = rows.standing().filter(pair=OuterRef("pk"))
     if filters.member:
         rows = rows.by_member(filters.member)
     if filters.grade is not None:

@@ -15,7 +15,6 @@ from labelling.corpus.display import ShownField, shown_fields
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
 from labelling.queue.models import LabelRequest
-from labelling.rubrics.selectors import same_scale_rubrics
 from labelling.rulings.models import Ruling
 from labelling.team.models import Member
 
@@ -57,20 +56,19 @@ def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     pairs = Pair.objects.filter(pk__in=possible).select_related("query", "document")
     found = {pair.pk: pair for pair in pairs if pair.project_id == project.pk}
     withheld = set(withheld_pairs(project).filter(pk__in=found).values_list("pk", flat=True))
-    rubrics = same_scale_rubrics(project)
-    counting = {"pair__in": found.keys() - withheld, "ended_at": None}
+    readable = found.keys() - withheld
     labels = defaultdict(list)
-    labelled = Label.objects.under_rubrics(rubrics).filter(**counting, member__is_counted=True)
+    labelled = Label.objects.standing().filter(pair__in=readable, member__is_counted=True)
     for label in labelled.select_related("member").prefetch_related("rubric").order_by("pk"):
         labels[label.pair_id].append(label)
-    ruled = Ruling.objects.under_rubrics(rubrics).filter(**counting)
+    ruled = Ruling.objects.standing().filter(pair__in=readable)
     rulings = {ruling.pair_id: ruling for ruling in ruled.select_related("member", "rubric", "draft_example")}
     return [
         PairDetail(
             pair=found[pk],
             fields=shown_fields(project.shown_fields, found[pk].document.fields),
             withheld=pk in withheld,
-            labels=_under_newest_version(labels[pk]),
+            labels=labels[pk],
             ruling=rulings.get(pk),
         )
         for pk in pair_ids
@@ -92,11 +90,6 @@ def pair_detail_or_404(project: Project, pair_id: int) -> PairDetail:
     for detail in pair_details(project, [pair_id]):
         return detail
     raise Http404("There is no such pair.")
-
-
-def _under_newest_version(labels: list[Label]) -> list[Label]:
-    newest = max((label.rubric_id for label in labels if label.grade is not None), default=0)
-    return [label for label in labels if label.rubric_id >= newest]
 
 
 @dataclass(frozen=True)
@@ -157,9 +150,8 @@ def withheld_pairs(project: Project) -> QuerySet[Pair]:
 
     Their grades are hidden even from leads, who may yet label them.
     """
-    rubric = project.rubric
-    answers = Label.objects.current().filter(pair=OuterRef("pk"), member__is_counted=True)
-    answers = answers.filter(member__failing=False).under_rubrics([rubric.pk])
+    answers = Label.objects.standing().filter(pair=OuterRef("pk"), member__is_counted=True)
+    answers = answers.filter(member__failing=False)
     queued = Exists(LabelRequest.objects.filter(pair=OuterRef("pk"), missing__gt=0))
     settled = Q(Exists(answers[1:])) | Q(Exists(answers.filter(grade=None)))
     return project.pairs.filter(part__gt=Part.OPEN, part=Part.SEALED).filter(Q(queued) | ~settled)

@@ -17,6 +17,12 @@ class Project(models.Model):
 
     # A list of {"name", "kind"}, as `labelling.corpus.display` reads it. Empty shows every field.
     shown_fields = models.JSONField(default=list)
+    # A list of [revision, shown fields], each with the revision that ended that choice.
+    earlier_shown_fields = models.JSONField(default=list)
+    # The lead's word on whether a change to a field stops labels counting, by the field's name.
+    bears_on_relevance = models.JSONField(default=dict)
+    # Goes up with each change to a document, a query or the shown fields. A grade records the one it saw.
+    revision = models.PositiveIntegerField(default=0)
     highlight_query = models.BooleanField(default=False)
 
     # Each change to the pool is a round, and a pair remembers the round that it came in.

@@ -14,7 +14,7 @@ from core.planner import analyze_if_stale
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
-from labelling.gold.review import drop_outdated_gold, update_failing_members
+from labelling.gold.review import update_failing_members
 from labelling.projects.models import Project
 from labelling.queue.lock import lock_queue
 from labelling.queue.models import MAX_OVERLAP, LabelRequest, Queue, Reason, State
@@ -85,7 +85,6 @@ def refresh_queue(
 ) -> None:
     """Brings the queue up to date after a change to the pool, labels, documents, rubric or members."""
     with lock_queue(project.pk) as first:
-        drop_outdated_gold(first)
         update_failing_members(first, project)
         clear_bookmarks(first)
     if pair_ids is None:

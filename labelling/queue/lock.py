@@ -28,7 +28,7 @@ LOCK = """
     RETURNING turn + 1, overlap, reservation_minutes, check_every
 """
 NEWEST_RUBRIC = """
-    SELECT id, version, CAST(grades AS TEXT) FROM labelling_rubric WHERE project_id = %(project)s
+    SELECT id, version, CAST(grades AS TEXT), meaning FROM labelling_rubric WHERE project_id = %(project)s
     ORDER BY version DESC LIMIT 1
 """
 
@@ -45,9 +45,10 @@ def sql_id_list(ids: Iterable[int]) -> str:
 
 
 def newest_rubric(project_id: int) -> Rubric:
-    """Returns the newest rubric version. Fields other than its version and grades load when first used."""
-    [(pk, version, grades)] = run_sql(NEWEST_RUBRIC, project=project_id)
-    return Rubric.from_db(DEFAULT_DB_ALIAS, ["id", "version", "grades"], [pk, version, json.loads(grades)])
+    """Returns the newest rubric version. Its instructions load when first used."""
+    [(pk, version, grades, meaning)] = run_sql(NEWEST_RUBRIC, project=project_id)
+    values = [pk, version, json.loads(grades), meaning]
+    return Rubric.from_db(DEFAULT_DB_ALIAS, ["id", "version", "grades", "meaning"], values)
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class LockedQueue:
     check_every: int
 
     def run(self, sql: str, **values: Any) -> list[tuple[Any, ...]]:
-        """Runs a statement, which may also use this object's fields and `rubric_version` as parameters."""
-        rubric = {"rubric": self.rubric.pk, "rubric_version": self.rubric.version}
+        """Runs a statement, which may also use this object's fields, `meaning` and `rubric_version`."""
+        rubric = {"meaning": self.rubric.meaning, "rubric_version": self.rubric.version}
         return run_sql(sql, **vars(self) | rubric | values)
 
     @property

@@ -8,15 +8,16 @@ so a bookmark for each priority lets them skip all that they have passed.
 import random
 from dataclasses import dataclass
 
+from labelling.queue.counting import gold_counts, still_applies
 from labelling.queue.lock import LockedQueue, run_sql
 from labelling.queue.models import MemberQueueState
 from labelling.rubrics.models import Rubric
 from labelling.team.models import Member
 
 # Whether the member can give a blind, new answer on the pair `c.pair_id`.
-UNSEEN = """
+UNSEEN = f"""
     NOT EXISTS (SELECT 1 FROM labelling_label l WHERE l.pair_id = c.pair_id AND l.ended_at IS NULL
-        AND l.member_id + 0 = %(member)s AND l.rubric_id + 0 = %(rubric)s)
+        AND l.member_id + 0 = %(member)s AND {still_applies("l")})
     AND NOT EXISTS (SELECT 1 FROM labelling_ruling u WHERE u.pair_id = c.pair_id
         AND u.member_id + 0 = %(member)s)
 """
@@ -31,7 +32,7 @@ FIRST_OF_PRIORITY = f"""
     AND (turn, place) >= (%(from_version)s, %(from_place)s) AND {AVAILABLE} ORDER BY turn, place LIMIT 1
 """
 TRAINING = f"""
-    SELECT c.pair_id, c.id FROM labelling_gold c WHERE c.rubric_id = %(rubric)s AND c.training AND {UNSEEN}
+    SELECT c.pair_id, c.id FROM labelling_gold c WHERE {gold_counts("c")} AND c.training AND {UNSEEN}
     AND NOT EXISTS ({_THEIRS} AND (NOT h.training OR h.gold_id = c.id AND h.state <> 'lapsed'))
     ORDER BY c.id LIMIT 1
 """
@@ -39,7 +40,7 @@ GOLD_CHECK = f"""
     SELECT c.pair_id, c.id,
         p.query_id = (SELECT query_id FROM labelling_pair WHERE id = %(beside)s) AS same_query
     FROM labelling_gold c JOIN labelling_pair p ON p.id = c.pair_id
-    WHERE c.rubric_id = %(rubric)s AND NOT c.training AND {AVAILABLE}
+    WHERE {gold_counts("c")} AND NOT c.training AND {AVAILABLE}
     ORDER BY same_query DESC, random() LIMIT 1
 """
 COUNT_AVAILABLE = f"""
@@ -68,7 +69,7 @@ def pick_next_pair(queue: LockedQueue, state: MemberQueueState, *, tested: bool)
 def count_available(member: Member, rubric: Rubric, *, limit: int) -> tuple[int, int]:
     """Counts the requests that the member could be given, up to `limit`, and their distinct pairs."""
     return run_sql(
-        COUNT_AVAILABLE, project=member.project_id, member=member.pk, rubric=rubric.pk, limit=limit
+        COUNT_AVAILABLE, project=member.project_id, member=member.pk, meaning=rubric.meaning, limit=limit
     )[0]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from labelling.queue.counting import label_stands
 from labelling.queue.lock import LockedQueue, sql_id_list
 from labelling.queue.models import MAX_OVERLAP, MemberQueueState, Reason
 
@@ -44,8 +45,7 @@ RECOUNT = f"""
             (SELECT COUNT(*) FROM labelling_reservation h
                 WHERE h.pair_id = q.pair_id AND h.state = 'held' AND NOT h.training) AS held
         FROM labelling_labelrequest q
-        LEFT JOIN labelling_label l ON l.pair_id = q.pair_id AND l.ended_at IS NULL
-            AND l.rubric_id + 0 = %(rubric)s
+        LEFT JOIN labelling_label l ON l.pair_id = q.pair_id AND {label_stands("l")}
             AND l.member_id NOT IN (
                 SELECT m.id FROM labelling_member m WHERE m.project_id = %(project)s AND NOT m.is_counted
             )

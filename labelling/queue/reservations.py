@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from time import time
 from typing import Any
 
+from labelling.queue.counting import gold_counts
 from labelling.queue.lock import LockedQueue, lock_queue, run_sql, sql_id_list
 from labelling.queue.models import MemberQueueState, State
 from labelling.queue.picking import UNSEEN, PickedPair
 from labelling.queue.requests import recount
 from labelling.team.models import Member
 
-REVISION = """(
-    SELECT d.revision FROM labelling_pair p JOIN labelling_document d ON d.id = p.document_id WHERE p.id = {}
-)"""
+REVISION = "(SELECT revision FROM labelling_project WHERE id = %(project)s)"
 RESERVE = f"""
     INSERT INTO labelling_reservation
         (project_id, member_id, pair_id, state, held_until, position, gold_id, training,
             rubric_version, revision)
     VALUES (%(project)s, %(member)s, %(pair)s, 'held', %(until)s, %(position)s, %(gold)s, %(training)s,
-        %(rubric_version)s, {REVISION.format("%(pair)s")})
+        %(rubric_version)s, {REVISION})
     ON CONFLICT (pair_id, member_id) DO UPDATE SET state = 'held', held_until = excluded.held_until,
         position = excluded.position, gold_id = excluded.gold_id, training_grade = NULL,
         rubric_version = excluded.rubric_version, revision = excluded.revision
@@ -27,11 +26,11 @@ RESERVE = f"""
 # A reservation that the member can no longer answer gets a time in the past, so that LAPSE ends it.
 RENEW = f"""
     UPDATE labelling_reservation AS c SET held_until = CASE WHEN {UNSEEN} AND (
-        EXISTS (SELECT 1 FROM labelling_gold g WHERE g.id = c.gold_id AND g.rubric_id = %(rubric)s)
+        EXISTS (SELECT 1 FROM labelling_gold g WHERE g.id = c.gold_id AND {gold_counts("g")})
         OR NOT c.training AND EXISTS (
             SELECT 1 FROM labelling_labelrequest r WHERE r.pair_id = c.pair_id AND r.missing > 0)
     ) THEN %(until)s ELSE 0 END,
-        rubric_version = %(rubric_version)s, revision = {REVISION.format("c.pair_id")}
+        rubric_version = %(rubric_version)s, revision = {REVISION}
     WHERE member_id = %(member)s AND state = 'held' RETURNING position, pair_id, held_until
 """
 LAPSE = """
@@ -43,15 +42,16 @@ SET_STATE = """
     WHERE pair_id = %(pair)s AND member_id = %(member)s RETURNING gold_id
 """
 READ_ASSIGNMENT = """
-    SELECT h.state, h.training, h.rubric_version, h.revision, d.revision,
+    SELECT h.state, h.training, h.rubric_version, h.revision, j.revision,
         EXISTS (SELECT 1 FROM labelling_label WHERE pair_id = p.id AND member_id + 0 = %(member)s)
-    FROM labelling_pair p JOIN labelling_document d ON d.id = p.document_id
+    FROM labelling_pair p JOIN labelling_project j ON j.id = p.project_id
     LEFT JOIN labelling_reservation h ON h.pair_id = p.id AND h.member_id = %(member)s
     WHERE p.id = %(pair)s
 """
 READ_TEXTS = """
-    SELECT p.id, q.key, q.text, q.description, q.narrative, d.key, d.body, d.revision, g.grade, g.explanation
+    SELECT p.id, q.key, q.text, q.description, q.narrative, d.key, d.body, j.revision, g.grade, g.explanation
     FROM labelling_pair p
+    JOIN labelling_project j ON j.id = p.project_id
     JOIN labelling_query q ON q.id = p.query_id
     JOIN labelling_document d ON d.id = p.document_id
     JOIN labelling_reservation h ON h.pair_id = p.id AND h.member_id = %(member)s
@@ -75,7 +75,7 @@ class Assignment:
     training: bool | None = None
     shown_rubric_version: int | None = None
     shown_revision: int | None = None
-    current_revision: int | None = None
+    current_revision: int = 0
     has_labels: bool = False
 
 

@@ -72,7 +72,7 @@ def own_progress(member: Member) -> OwnProgress:
         left = 0
     wanted = sum(part.labels_missing for part in parts)
     return OwnProgress(
-        done=Label.objects.current().filter(member=member, rubric=rubric).count(),
+        done=Label.objects.standing().filter(member=member).count(),
         left=left,
         share=min(left, ceil(wanted / max(1, people_at_work(project)))),
         skipped=member.reservations.filter(state=State.SKIPPED).count(),

@@ -7,14 +7,19 @@ from core.errors import Refused
 from jobs.models import Job
 from labelling.pool.models import Part
 from labelling.projects.models import Project
-from labelling.queue.actions import start_refreshing
+from labelling.queue.actions import refresh_queue, start_refreshing
 from labelling.rubrics.models import Rubric
-from labelling.rubrics.selectors import draft_examples, is_in_use, rubric_digest, text_of, with_examples
-from labelling.rubrics.text import RubricText, check_rubric
+from labelling.rubrics.selectors import draft_examples, meaning_for, rubric_digest, text_of, with_examples
+from labelling.rubrics.text import RubricText, added_examples, check_rubric
 from labelling.rulings.models import DraftExample
 
-NEW_VERSION = "Judges need a new calibration, which counts only labels given under the new version."
-NEW_SCALE = "Labels and rulings on the earlier scale are kept in each pair's history, but leave the qrels."
+KEEPS_WORK = "Labels, gold pairs, check scores and the queue's progress are kept."
+NEW_SAMPLE = "Each judge needs a new calibration, on a new sample."
+SAME_SAMPLE = "Each judge needs a new calibration, which uses the same sample."
+NEW_MEANING = (
+    "No earlier grade counts, people's or a judge's, and labelling starts again. "
+    "They count again if you save the earlier rubric."
+)
 GAINS_ONLY = "Saved the gains. They change new DCG and nDCG scores, and no label or judge."
 
 
@@ -35,16 +40,15 @@ def save_rubric(
     text: RubricText,
     based_on: str | None = None,
     included_examples: Collection[int] = (),
-    keep_current: bool = False,
+    relabel: bool = False,
 ) -> Saved:
     """Saves the rubric, adding those of the draft's examples that the text doesn't already include.
 
-    `based_on` is the stamp of the rubric that the editor started from. `keep_current` makes a new version
-    even where the current one could be changed.
+    `based_on` is the stamp of the rubric that the editor started from. With `relabel`, the lead says
+    that the grades now mean something else, as a change of scale always does.
     """
     with transaction.atomic():
-        project.locked()
-        current = project.rubrics.select_for_update().latest("version")
+        current = project.locked().rubric
         if based_on not in (None, rubric_digest(current)):
             raise EditedMeanwhile(
                 "Someone else saved the rubric while you were editing it, so yours is not saved."
@@ -61,23 +65,44 @@ def save_rubric(
             )
         shown = list(draft.values_list("ruling__pair", flat=True))
         draft.delete()
-        if text == text_of(current):
+        if text == text_of(current) and not relabel:
             return Saved(current, f"Nothing changed: the rubric is still version {current.version}.")
-        if text.without_gains() == text_of(current).without_gains():
+        if text.without_gains() == text_of(current).without_gains() and not relabel:
             project.rubrics.filter(pk=current.pk).update(grades=text.grades)
             return Saved(project.rubric, GAINS_ONLY)
         # Judges see the examples, so these pairs must never be drawn into a sample.
         project.pairs.filter(pk__in=shown, part=Part.OPEN).update(part=Part.UNSEALED)
-        # A grade on its way from an open labelling page must never be read on another scale.
-        if same_scale and not keep_current and not is_in_use(current):
-            project.rubrics.filter(pk=current.pk).update(**asdict(text))
-            return Saved(project.rubric, f"Saved version {current.version}.")
-        rubric = project.rubrics.create(version=current.version + 1, **asdict(text))
-        job = start_refreshing(project=project)
+        rubric = _new_version(project, current, text, relabel=relabel)
+        same_meaning = rubric.meaning == current.meaning
+        job = None if same_meaning else start_refreshing(project=project)
+        if same_meaning and rubric.relevant_from != current.relevant_from:
+            refresh_queue(project=project, pair_ids=[])
+    if same_meaning:
+        labels = KEEPS_WORK
+    elif rubric.meaning == rubric.version:
+        labels = NEW_MEANING
+    else:
+        labels = "It is an earlier rubric again, so the grades given under that count, and those since don't."
+    if rubric.repeats:
+        judges = f"Judges that were frozen under version {rubric.repeats} are frozen again."
+    else:
+        judges = (
+            SAME_SAMPLE if same_meaning and added_examples(text_of(current), text) is not None else NEW_SAMPLE
+        )
     sentences = [
         f"Saved as version {rubric.version}.",
-        NEW_VERSION,
-        "" if same_scale else NEW_SCALE,
+        labels,
+        judges,
         f"Job {job.pk} brings the queue up to date." if job else "",
     ]
     return Saved(rubric, " ".join(filter(None, sentences)), job)
+
+
+def _new_version(project: Project, current: Rubric, text: RubricText, *, relabel: bool) -> Rubric:
+    """Every edit is a new version, so that an open labelling page notices it and can't mislabel."""
+    version = current.version + 1
+    meaning = meaning_for(project, text, relabel=relabel) or version
+    earlier = project.rubrics.filter(meaning=meaning).order_by("-version")
+    same = next((old for old in earlier if text_of(old).without_gains() == text.without_gains()), None)
+    repeats = same and (same.repeats or same.version)
+    return project.rubrics.create(version=version, meaning=meaning, repeats=repeats, **asdict(text))

@@ -36,6 +36,11 @@ class RubricVersionSerializer(serializers.Serializer[Any]):
         required=False,
         help_text="The stamp that you read. If it has changed, the answer is 409.",
     )
+    relabel = serializers.BooleanField(
+        write_only=True,
+        default=False,
+        help_text="The grades now mean something else, so no earlier one counts.",
+    )
 
     def get_stamp(self, rubric: Rubric) -> str:
         return rubric_digest(rubric)
@@ -58,13 +63,16 @@ class RubricsView(LeadView, generics.ListAPIView[Any]):
 
     @extend_schema(
         summary="Save the rubric",
-        description="Adds the draft's examples. A version in use, or a new scale, makes a new version.",
+        description="Adds the draft's examples. Any edit but one to the gains makes a new version.",
         responses={200: RubricVersionSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
         submitted = self.valid(RubricVersionSerializer)
         saved = save_rubric(
-            project=self.project, text=check_rubric(submitted), based_on=submitted.get("based_on")
+            project=self.project,
+            text=check_rubric(submitted),
+            based_on=submitted.get("based_on"),
+            relabel=submitted["relabel"],
         )
         return Response(RubricVersionSerializer(saved.rubric).data)
 

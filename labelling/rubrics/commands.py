@@ -18,18 +18,23 @@ from labelling.rubrics.text import read_rubric
 @click.argument("file", required=False, type=INPUT)
 @click.option("--version", type=int, help="Print this version, not the newest.")
 @click.option("--add-examples", is_flag=True, help="Save the rubric as it is, with the draft's examples.")
-def rubric(project: str, file: Path | None, version: int | None, add_examples: bool) -> None:
+@click.option("--relabel", is_flag=True, help="The grades now mean something else, so no earlier one counts.")
+def rubric(project: str, file: Path | None, version: int | None, add_examples: bool, relabel: bool) -> None:
     """Print the rubric as TOML, or save FILE as the rubric."""
     if version is not None and (file or add_examples):
         raise click.UsageError(
             "--version only prints. To go back to a version, print it to a file and save that."
         )
+    if relabel and not file:
+        raise click.UsageError("--relabel goes with a FILE to save.")
     opened = get_project(project)
     found = opened.rubric if version is None else opened.rubrics.filter(version=version).first()
     if found is None:
         raise BadInput(f"The rubric has versions 1 to {opened.rubric.version}.")
     if file or add_examples:
-        saved = save_rubric(project=opened, text=read_rubric(file) if file else text_of(found))
+        saved = save_rubric(
+            project=opened, text=read_rubric(file) if file else text_of(found), relabel=relabel
+        )
         click.echo(saved.summary)
         if saved.job:
             run_in_foreground(saved.job)

@@ -34,7 +34,7 @@ class RubricForm(Form):
     included_examples = forms.RegexField(
         r"^[0-9]{1,18}( [0-9]{1,18})*$", required=False, widget=forms.HiddenInput
     )
-    keep_current = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    relabel = forms.BooleanField(required=False)
 
     def __init__(self, data: Any, *, text: dict[str, Any], size: int = 0) -> None:
         """Builds the form from `text`: a rubric as a dict, with any initial values of the hidden fields."""

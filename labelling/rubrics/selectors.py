@@ -1,16 +1,19 @@
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, replace
-from itertools import takewhile
+from dataclasses import asdict, dataclass, replace
 
-from django.db.models import ForeignObjectRel, QuerySet
+from django.db.models import QuerySet
 
+from jobs.models import ACTIVE, Job
 from labelling.accounts.models import digest_of
+from labelling.annotating.models import Label
+from labelling.corpus.meaning import meaning_of
+from labelling.gold.models import Gold
 from labelling.pool.models import Part
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
-from labelling.rubrics.text import RubricText
-from labelling.rulings.models import DraftExample
+from labelling.rubrics.text import WORDED_PARTS, RubricText
+from labelling.rulings.models import DraftExample, Ruling
 
 
 def text_of(rubric: Rubric) -> RubricText:
@@ -20,18 +23,9 @@ def text_of(rubric: Rubric) -> RubricText:
 def rubric_digest(rubric: Rubric) -> str:
     """Returns a digest of the rubric.
 
-    It changes with every edit, including one that keeps the version's number.
+    It changes with every edit, including one to the gains, which keeps the version's number.
     """
     return digest_of(json.dumps([rubric.version, asdict(text_of(rubric))], sort_keys=True))[:16]
-
-
-def is_in_use(rubric: Rubric) -> bool:
-    """Returns whether any row, in any app, refers to this rubric version."""
-    return any(
-        relation.field.model._base_manager.filter(**{relation.field.name: rubric}).exists()
-        for relation in Rubric._meta.get_fields(include_hidden=True)
-        if isinstance(relation, ForeignObjectRel)
-    )
 
 
 def draft_examples(project: Project) -> QuerySet[DraftExample]:
@@ -39,8 +33,8 @@ def draft_examples(project: Project) -> QuerySet[DraftExample]:
 
     A pair that a sample has drawn is left out, so that a draft can't keep a pair out of the sample.
     """
-    current = {"ruling__rubric__in": same_scale_rubrics(project), "ruling__ended_at": None}
-    drafts = DraftExample.objects.filter(**current).exclude(ruling__pair__part=Part.SEALED)
+    rulings = Ruling.objects.counting().filter(rubric__project=project).exclude(pair__part=Part.SEALED)
+    drafts = DraftExample.objects.filter(ruling__in=rulings)
     return drafts.select_related("ruling").order_by("pk")
 
 
@@ -52,10 +46,49 @@ def with_examples(text: RubricText, examples: Iterable[DraftExample]) -> RubricT
     return replace(text, grades=grades)
 
 
-def same_scale_rubrics(project: Project) -> list[int]:
-    """Returns the ids of the rubric versions since the scale last changed, newest first.
+def rubrics_in_force(project: Project) -> list[int]:
+    """Returns the ids of the rubric versions whose grades mean what they do today, newest first."""
+    return list(
+        Rubric.objects.in_force().filter(project=project).order_by("-version").values_list("pk", flat=True)
+    )
 
-    Only their labels are in the qrels.
+
+def meaning_for(project: Project, text: RubricText, *, relabel: bool) -> int | None:
+    """Returns the `meaning` that saving this text would give the rubric, or None for a new one.
+
+    A text that reads the same as an earlier version means what that did, so its labels come back.
     """
-    versions = list(project.rubrics.order_by("-version").values_list("pk", "grades"))
-    return [pk for pk, _ in takewhile(lambda version: len(version[1]) == len(versions[0][1]), versions)]
+    versions = list(project.rubrics.order_by("-version"))
+    today, words = versions[0], _words(text)
+    alike = [version.meaning for version in versions if _words(text_of(version)) == words]
+    if alike and today.meaning not in alike:
+        return alike[0]
+    return None if relabel or len(text.grades) != len(today.grades) else today.meaning
+
+
+def _words(text: RubricText) -> list[tuple[str, ...]]:
+    parts = (grade.get(part, "") for grade in text.grades for part in WORDED_PARTS)
+    return [meaning_of(part) for part in (text.instructions, *parts)]
+
+
+@dataclass(frozen=True)
+class EditCosts:
+    """What rests on today's rubric."""
+
+    labels: int
+    rulings: int
+    gold: int
+    # Jobs that are asking a judge, and stop when the rubric changes.
+    jobs: list[Job]
+
+
+def edit_costs(project: Project) -> EditCosts:
+    rubrics = rubrics_in_force(project)
+    labels, rulings, gold = (
+        rows.filter(rubric__in=rubrics).count()
+        for rows in (Label.objects.counting(), Ruling.objects.counting(), Gold.objects.counting())
+    )
+    jobs = Job.objects.filter(
+        scope=project.slug, state__in=ACTIVE, arguments__has_any_keys=["judge", "freeze"]
+    )
+    return EditCosts(labels, rulings, gold, list(jobs))

@@ -112,3 +112,22 @@ def _text(value: Any, what: str) -> str:
     if not isinstance(value, str) or UNSTORABLE.search(value) or len(value) > MAX_TEXT:
         raise BadInput(f"{what} must be text of at most {MAX_TEXT:,} characters.")
     return value.replace("\r\n", "\n").strip()
+
+
+def added_examples(before: RubricText, after: RubricText) -> list[str] | None:
+    """Returns the lines of examples that an edit added, or None if it changed anything else but gains."""
+
+    def rest(text: RubricText) -> object:
+        return text.instructions, text.relevant_from, [(g["name"], g["description"]) for g in text.grades]
+
+    if rest(before) != rest(after):
+        return None
+    added = []
+    for old, new in zip(before.grades, after.grades, strict=True):
+        remaining = new["example"]
+        for line in old["example"].splitlines():
+            if line not in remaining:
+                return None
+            remaining = remaining.replace(line, "", 1)
+        added += [line for line in remaining.splitlines() if line.strip()]
+    return added

@@ -8,10 +8,10 @@ from django.urls import path
 from core.errors import BadInput
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
-from labelling.rubrics.actions import NEW_SCALE, NEW_VERSION, EditedMeanwhile, save_rubric
+from labelling.rubrics.actions import KEEPS_WORK, NEW_MEANING, EditedMeanwhile, save_rubric
 from labelling.rubrics.forms import RubricForm
 from labelling.rubrics.models import Rubric
-from labelling.rubrics.selectors import draft_examples, is_in_use, rubric_digest, text_of, with_examples
+from labelling.rubrics.selectors import draft_examples, edit_costs, rubric_digest, text_of, with_examples
 from labelling.rubrics.text import check_rubric
 
 
@@ -35,16 +35,16 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
             form.add_error(None, str(error))
         except EditedMeanwhile:
             current, overtaken = project.rubric, True
-            form.data = {**request.POST.dict(), "based_on": rubric_digest(current), "keep_current": "on"}
+            form.data = {**request.POST.dict(), "based_on": rubric_digest(current)}
     context = {
         "form": form,
         "current": current,
         "overtaken": overtaken,
-        "in_use": is_in_use(current),
+        "costs": edit_costs(project),
         "draft": draft,
         "scale_changes": len(form.scale) != len(current.grades),
-        "new_version": NEW_VERSION,
-        "new_scale": NEW_SCALE,
+        "keeps_work": KEEPS_WORK,
+        "new_meaning": NEW_MEANING,
         "versions": project.rubrics.order_by("-version").only("project", "version", "created_at"),
     }
     return render(request, "labelling/rubrics/edit.html", context)
@@ -57,7 +57,7 @@ def _save(project: Project, form: RubricForm) -> str:
         text=check_rubric(form.typed()),
         based_on=submitted["based_on"],
         included_examples={int(pk) for pk in submitted["included_examples"].split()},
-        keep_current=submitted["keep_current"],
+        relabel=submitted["relabel"],
     ).summary
 
 

@@ -5,6 +5,8 @@ from django.utils import timezone
 
 from core.errors import BadInput, Refused
 from labelling.annotating.models import Ending
+from labelling.corpus.revisions import current_revision
+from labelling.gold.models import Gold
 from labelling.pool.models import Pair
 from labelling.pool.selectors import WHY_WITHHELD, PairDetail, pair_details
 from labelling.projects.models import Project
@@ -45,11 +47,13 @@ def rule(*, member: Member, pair: Pair, grade: int, based_on: int | None = None)
         raise Refused(f"Only a lead whose labels count can rule, and {member} is not one.")
     if grade not in rubric.scale:
         raise BadInput(f"A grade is from 0 to {rubric.scale[-1]}.")
-    if detail.ruling and (detail.ruling.grade, detail.ruling.rubric) == (grade, rubric):
+    if detail.ruling and detail.ruling.grade == grade:
         return detail.ruling
     _require_seen(detail, based_on)
-    pair.rulings.filter(ended_at=None).update(ended_at=timezone.now(), ending=Ending.CHANGED)
-    ruling = pair.rulings.create(member=member, rubric=rubric, grade=grade)
+    replaced = Ruling.objects.current().still_apply().filter(pair=pair)
+    replaced.update(ended_at=timezone.now(), ending=Ending.CHANGED)
+    revision = current_revision(member.project)
+    ruling = pair.rulings.create(member=member, rubric=rubric, grade=grade, revision=revision)
     DraftExample.objects.filter(ruling=detail.ruling).update(ruling=ruling)
     return ruling
 
@@ -58,7 +62,7 @@ def rule(*, member: Member, pair: Pair, grade: int, based_on: int | None = None)
 def withdraw_ruling(*, member: Member, pair: Pair, based_on: int | None = None) -> None:
     _require_seen(_locked_detail(member.project, pair), based_on)
     ended = {"ended_at": timezone.now(), "ending": Ending.UNDONE, "withdrawn_by": member}
-    pair.rulings.filter(ended_at=None).update(**ended)
+    Ruling.objects.current().still_apply().filter(pair=pair).update(**ended)
 
 
 @transaction.atomic
@@ -67,7 +71,7 @@ def make_example(*, project: Project, pair: Pair) -> DraftExample:
     detail, rubric = _locked_detail(project, pair), project.rubric
     if detail.is_sealed:
         raise Refused("This pair is in the sealed sample, and judges see examples, so it can't be one.")
-    if detail.pair.gold.filter(rubric=rubric, training=False).exists():
+    if Gold.objects.counting().filter(pair=pair, training=False).exists():
         raise Refused("This pair is a gold check, and as an example it would give its grade away.")
     if detail.ruling is None:
         raise Refused("Rule on this pair first: its ruling is the example's grade.")

@@ -1,6 +1,7 @@
 from django.db import models
 
-from labelling.annotating.models import AnswerQuerySet, Ending
+from labelling.annotating.models import Ending
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.pool.models import Pair
 from labelling.rubrics.models import Rubric
 from labelling.team.models import Member
@@ -16,6 +17,8 @@ class Ruling(models.Model):
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="rulings")
     member = models.ForeignKey(Member, models.CASCADE, related_name="rulings")
     rubric = models.ForeignKey(Rubric, models.CASCADE, related_name="rulings")
+    # The project's revision when the text was shown.
+    revision = models.PositiveIntegerField(db_default=0, default=0)
     grade = models.PositiveSmallIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
@@ -27,7 +30,9 @@ class Ruling(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["pair", "rubric"], condition=models.Q(ended_at=None), name="one_current_ruling"
+                fields=["pair", "rubric", "revision"],
+                condition=models.Q(ended_at=None),
+                name="one_current_ruling",
             )
         ]
 

@@ -1,22 +1,12 @@
 from dataclasses import dataclass
-from typing import Any
 
-from django.db.models import Exists, Max, Min, OuterRef, Q
+from django.db.models import Max, Min
 
-from labelling.annotating.models import Label, without_index
+from labelling.annotating.models import Label
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
-from labelling.rubrics.selectors import same_scale_rubrics
+from labelling.rubrics.selectors import rubrics_in_force
 from labelling.rulings.models import Ruling
-
-
-class _NotExistsForGroup(Exists):
-    """NOT EXISTS on the grouped columns. Django would add it to GROUP BY, and so run it for every label."""
-
-    template = "NOT EXISTS(%(subquery)s)"
-
-    def get_group_by_cols(self) -> list[Any]:
-        return []
 
 
 @dataclass(frozen=True)
@@ -28,24 +18,19 @@ class Disagreement:
 
 def disagreements(project: Project, *, limit: int, offset: int = 0) -> list[Disagreement]:
     """Returns the pairs that have differing labels and no ruling, largest gap first."""
-    rubrics = same_scale_rubrics(project)
-    not_counted = list(project.members.filter(is_counted=False).values_list("pk", flat=True))
+    rubrics = rubrics_in_force(project)
     withheld = list(withheld_pairs(project).values_list("pk", flat=True))
-    ruled = Ruling.objects.filter(rubric__in=rubrics, ended_at=None)
-    labels = Label.objects.current().exclude(member__in=not_counted)
-    newer = labels.alias(rubric_key=without_index("rubric")).filter(
-        pair=OuterRef("pair"), rubric_key__gt=OuterRef("rubric"), grade__isnull=False
-    )
+    ruled = Ruling.objects.counting().filter(rubric__in=rubrics)
+    labels = Label.objects.counting()
     # Conditions on aggregates go in HAVING, where they run for each pair that differs and not for each label.
     rows = (
         labels.filter(rubric__in=rubrics)
-        .values("rubric", "pair")
+        .values("pair")
         .annotate(gap=Max("grade") - Min("grade"))
-        .alias(group_pair=Max("pair"), group_rubric=Max("rubric"))
+        .alias(group_pair=Max("pair"))
         .filter(gap__gt=0)
         .exclude(group_pair__in=withheld)
         .exclude(group_pair__in=ruled.values("pair"))
-        .filter(Q(group_rubric=rubrics[0]) | _NotExistsForGroup(newer))
         .order_by("-gap", "pair")
     )
     return [Disagreement(row["pair"], row["gap"]) for row in rows[offset : offset + limit]]

@@ -13,13 +13,13 @@ from labelling.annotating.models import Label
 from labelling.gold.selectors import GoldScore, gold_scores
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
-from labelling.rubrics.selectors import same_scale_rubrics
+from labelling.rubrics.selectors import rubrics_in_force
 from labelling.team.models import Member, Role
 
 # Up to this many labels, all are read. Past it, each annotator's most recent, in equal shares of the second.
 READ_ALL_UP_TO = 30_000
 RECENT_LABELS = 12_000
-PAIR, RUBRIC, MEMBER, GRADE, SECONDS = range(5)
+PAIR, MEMBER, GRADE, SECONDS = range(4)
 
 
 def members_of(project: Project) -> QuerySet[Member]:
@@ -95,12 +95,12 @@ class Team:
 def team_quality(project: Project) -> Team:
     """Returns the team's agreement and each annotator's figures.
 
-    Labels are compared within a rubric version, over all versions on today's scale.
+    Only labels of today's text count, under any wording of today's rubric.
     """
     members, grades = list(project.members.order_by("name")), len(project.rubric.grades)
     labels, recent_only = _labels_to_read(project, len(members))
-    columns = labels.values_list("pair", "rubric", "member", "grade", "seconds")
-    rows = np.array(list(columns), dtype=np.float64).reshape(-1, 5)
+    columns = labels.values_list("pair", "member", "grade", "seconds")
+    rows = np.array(list(columns), dtype=np.float64).reshape(-1, 4)
     withheld = np.isin(rows[:, PAIR], list(withheld_pairs(project).values_list("pk", flat=True)))
     graded = rows[~withheld & ~np.isnan(rows[:, GRADE])]
     counts = ~np.isin(graded[:, MEMBER], [member.pk for member in members if not member.is_counted])
@@ -130,12 +130,12 @@ def team_quality(project: Project) -> Team:
 
 
 def _labels_to_read(project: Project, members: int) -> tuple[QuerySet[Any], int | None]:
-    rubrics = same_scale_rubrics(project)
-    every = Label.objects.current().filter(rubric__in=rubrics)
+    rubrics = rubrics_in_force(project)
+    every = Label.objects.standing().filter(rubric__in=rubrics)
     if not every[READ_ALL_UP_TO:].exists():
         return every, None
     each = max(1, RECENT_LABELS // members)
-    labels = Label.objects.current().under_rubrics(rubrics)
+    labels = Label.objects.standing().under_rubrics(rubrics)
     first = labels.filter(member=OuterRef("pk")).order_by("-pk").values("pk")[each - 1 : each]
     # Read beforehand, or PostgreSQL may look for a member's first label again at each of their labels.
     firsts = [
@@ -146,6 +146,4 @@ def _labels_to_read(project: Project, members: int) -> tuple[QuerySet[Any], int 
 
 
 def _as_labels(rows: Floats, grades: int) -> Labels:
-    version = np.unique(rows[:, RUBRIC], return_inverse=True)[1]
-    pair = rows[:, PAIR] * (version.max(initial=0) + 1) + version
-    return Labels.from_columns(pair=pair, rater=rows[:, MEMBER], grade=rows[:, GRADE], grades=grades)
+    return Labels.from_columns(pair=rows[:, PAIR], rater=rows[:, MEMBER], grade=rows[:, GRADE], grades=grades)

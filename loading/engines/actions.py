@@ -24,7 +24,8 @@ from jobs.work import Work
 from labelling.projects.models import Project
 from loading.engines.models import Engine
 from loading.engines.settings import EngineSettings, engine_settings
-from loading.uploads.storing import store_documents, store_run
+from loading.uploads.documents import store_documents
+from loading.uploads.storing import store_run
 
 if TYPE_CHECKING:
     from loading.engines.client import Fetched
@@ -220,7 +221,9 @@ def _store(project: Project, name: str, fetched: "Fetched", source: dict[str, An
 
     documents = {"document": list(fetched.documents), "fields": list(fetched.documents.values())}
     stored = store_documents(
-        project=project, frame=pl.DataFrame(documents, dict.fromkeys(documents, pl.String))
+        project=project,
+        frame=pl.DataFrame(documents, dict.fromkeys(documents, pl.String)),
+        engine=source["engine"],
     )
     rows = [
         (query, document, rank)
@@ -234,11 +237,11 @@ def _store(project: Project, name: str, fetched: "Fetched", source: dict[str, An
     notes = {
         f"Documents: {stored.new:,} new, {stored.changed:,} changed.": True,
         f"Queries for which the engine found nothing: {empty:,}.": empty,
-        f"Labels that went stale, their pairs queued again: {stored.stale_labels:,}.": stored.stale_labels,
+        **dict.fromkeys(stored.labels_lost.notes + stored.notes, True),
         "Pool again to add its pairs.": True,
         f"Failed queries, which evaluations leave out: {len(failed):,}.{_listed(failed)}": failed,
     }
     queries = counted(run.query_count, "query", "queries")
     opening = f"Stored the run {name}: {counted(run.result_count, 'result')} for {queries}."
     summary = " ".join([opening, *(note for note, applies in notes.items() if applies)])
-    return {"summary": summary, "run": name, "failed": failed, "stale_labels": stored.stale_labels}
+    return {"summary": summary, "run": name, "failed": failed, "labels_lost": stored.labels_lost.count}

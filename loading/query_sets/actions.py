@@ -15,7 +15,7 @@ from loading.formats.logs import read_query_log
 from loading.formats.options import DEFAULTS, ReadOptions
 from loading.query_sets.models import QuerySetKind, QuerySetRecord
 from loading.uploads.files import on_disk
-from loading.uploads.storing import store_queries
+from loading.uploads.queries import store_queries
 
 USUAL_SIZE, MOST_QUERIES = 150, 10_000
 MOST_SEED = 2**31 - 1

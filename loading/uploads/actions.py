@@ -3,7 +3,7 @@
 People's labels are stored as theirs, and a model's become a recorded judge. A large upload loads as a job.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,11 @@ from loading.formats.options import DEFAULTS, ReadOptions
 from loading.formats.queries import read_queries
 from loading.formats.runs import RunFile
 from loading.uploads.checks import check_labels, check_runs
+from loading.uploads.documents import insert_new_documents, plan_documents, store_documents, update_documents
 from loading.uploads.files import discard_upload, upload_paths
 from loading.uploads.models import Upload
-from loading.uploads.storing import store_documents, store_labels, store_queries, store_run
+from loading.uploads.queries import store_queries
+from loading.uploads.storing import store_labels, store_run
 
 CHECKING = "Checking every row"
 
@@ -48,6 +50,7 @@ class Loaded:
     # The runs, raters or recorded judges that the files held.
     names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    labels_lost: int = 0
 
     @property
     def summary(self) -> str:
@@ -66,6 +69,9 @@ def load_files(
     annotator: str | None = None,
     made_by: str | None = None,
     run_name: str | None = None,
+    replace: bool = False,
+    keep_labels: bool = False,
+    ask_again: bool = False,
     on_step: OnStep = unwatched,
 ) -> Loaded:
     """Loads queries, documents, runs or labels. If one file is at fault, nothing of any is stored."""
@@ -83,25 +89,27 @@ def load_files(
         )
     if annotator is not None or made_by is not None:
         raise BadInput(f"An annotator and a maker are given for labels, not for {kind}.")
+    how = {"replace": replace, "keep_labels": keep_labels}
     if kind == "queries":
-        return load_queries(project=project, paths=paths, options=options)
+        return load_queries(project=project, paths=paths, options=options, ask_again=ask_again, **how)
     if kind == "documents":
-        return load_documents(project=project, paths=paths, options=options, on_step=on_step)
+        return load_documents(project=project, paths=paths, options=options, on_step=on_step, **how)
     return load_runs(project=project, paths=paths, options=options, run_name=run_name, on_step=on_step)
 
 
-def load_queries(*, project: Project, paths: Sequence[Path], options: ReadOptions) -> Loaded:
+def load_queries(*, project: Project, paths: Sequence[Path], options: ReadOptions, **how: bool) -> Loaded:
     queries = pl.concat(
         read_queries(path, options=options).with_columns(file=pl.lit(path.name)) for path in paths
     )
     queries = queries.unique(pl.exclude("file"), keep="first", maintain_order=True)
     refuse_repeats(queries, ["query"], "Query")
-    stored = store_queries(project=project, frame=queries)
-    return Loaded("queries", queries.height, stored.new, stored.changed)
+    stored = store_queries(project=project, frame=queries, **how)
+    notes = stored.labels_lost.notes + stored.notes
+    return Loaded("queries", queries.height, stored.new, stored.changed, [], notes, stored.labels_lost.count)
 
 
 def load_documents(
-    *, project: Project, paths: Sequence[Path], options: ReadOptions, on_step: OnStep
+    *, project: Project, paths: Sequence[Path], options: ReadOptions, on_step: OnStep, **how: Any
 ) -> Loaded:
     """Loads files of documents.
 
@@ -118,19 +126,24 @@ def load_documents(
                 on_step(CHECKING, sum(map(len, versions)), 0)
         documents = pl.concat(versions).unique(["document", "fields"], keep="first")
         refuse_repeats(documents, ["document"], "Document")
-        loaded, done, stale = Loaded("documents", documents.height), 0, 0
-        with atomic_if_small(documents.height):
+        first = pl.concat(versions)["document"].is_first_distinct()
+
+        def frames() -> Iterator[pl.DataFrame]:
+            done = 0
             for part in spooled:
                 batch = pl.read_ipc(part.read_bytes())
-                stored = store_documents(project=project, frame=batch)
-                loaded.new += stored.new
-                loaded.changed += stored.changed
-                stale += stored.stale_labels
+                yield batch.filter(first.slice(done, batch.height))
                 done += batch.height
                 on_step("Storing the documents", min(done, documents.height), documents.height)
-    if stale:
-        loaded.notes.append(f"Labels that went stale because their document's text changed: {stale:,}.")
-    return loaded
+
+        with (
+            plan_documents(project=project, frames=frames(), **how) as plan,
+            atomic_if_small(documents.height),
+        ):
+            insert_new_documents(plan)
+            update_documents(plan)
+    notes = plan.labels_lost.notes + plan.notes
+    return Loaded("documents", documents.height, plan.new, plan.changed, [], notes, plan.labels_lost.count)
 
 
 def store_included_text(
@@ -147,7 +160,7 @@ def store_included_text(
             queries = file.queries.filter(~pl.col("query").is_in(loaded))
             store_queries(project=project, frame=queries)
             new_queries += queries.height
-        new_documents += store_documents(project=project, frame=file.documents, replace=False).new
+        new_documents += store_documents(project=project, frame=file.documents, only_new=True).new
     counts = {"Queries": new_queries, "Documents": new_documents}
     return [f"{kind} that came with them and were new: {count:,}." for kind, count in counts.items() if count]
 
@@ -201,7 +214,7 @@ def load_labels(
             loaded.new, loaded.changed = stored.new, stored.changed
             if stored.outdated:
                 loaded.notes.append(
-                    f"Labels not brought back, as they have since been changed or gone stale: "
+                    f"Labels not brought back, as they have since been changed, or their text has: "
                     f"{stored.outdated:,}."
                 )
     return loaded

@@ -27,6 +27,9 @@ from loading.uploads.models import Kind
     type=click.Choice(MAKERS),
     help="Who made the labels. A model's become a recorded judge [people, unless the file suggests a model].",
 )
+@click.option("--replace", is_flag=True, help="Erase the fields that the file lacks or leaves blank.")
+@click.option("--keep-labels", is_flag=True, help="Let labels go on counting where the text changes.")
+@click.option("--ask-again", is_flag=True, help="Ask people again where a query gains a description.")
 @file_options
 @json_option
 def load(
@@ -38,6 +41,9 @@ def load(
     made_by: str | None,
     options: ReadOptions,
     as_json: bool,
+    replace: bool,
+    keep_labels: bool,
+    ask_again: bool,
 ) -> None:
     """Load queries, documents, runs or labels from files.
 
@@ -53,6 +59,9 @@ def load(
             run_name=name,
             annotator=annotator,
             made_by=made_by,
+            replace=replace,
+            keep_labels=keep_labels,
+            ask_again=ask_again,
             on_step=show,
         )
     _report(loaded, as_json)

@@ -71,7 +71,7 @@ class Position:
         if not 0 < self.project.pool_size <= self.held.labels:
             return False
         top = self.project.pairs.pooled().order_by("rank").values("pk")[:TOP_OF_POOL]
-        answered = Label.objects.current().filter(pair=OuterRef("pk"), member__is_counted=True)
+        answered = Label.objects.standing().filter(pair=OuterRef("pk"), member__is_counted=True)
         return not Pair.objects.filter(~Exists(answered), pk__in=top).exists()
 
     def _evaluation_is_current(self) -> bool:

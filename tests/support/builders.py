@@ -4,15 +4,18 @@ import json
 import random
 import secrets
 
+import polars as pl
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from labelling.accounts.models import Token, digest_of
 from labelling.annotating.models import Label
 from labelling.corpus.models import Document, Query
+from labelling.corpus.revisions import current_revision
 from labelling.pool.models import Pair
 from labelling.projects.actions import create_project
 from labelling.rubrics.text import starter_rubric
+from loading.uploads.documents import store_documents
 
 
 def make_project(slug="shop", scale="0-3"):
@@ -26,6 +29,7 @@ def make_member(project, name, role="annotator"):
 
 def make_pool(project, queries=3, depth=4):
     """Pools queries q0, q1… with documents d0-0, d0-1… as a new round, and returns the new pairs."""
+    project.refresh_from_db()
     start, order = project.queries.count(), random.Random(project.pool_round)
     project.pool_round += 1
     project.pool_depth = depth
@@ -58,11 +62,16 @@ def make_pool(project, queries=3, depth=4):
 
 def make_labels(member, grades):
     """`grades` maps pairs to grades. They are stored as if loaded from a file."""
-    rubric = member.project.rubric
+    rubric, revision = member.project.rubric, current_revision(member.project)
     return Label.objects.bulk_create(
-        Label(pair=pair, member=member, rubric=rubric, grade=grade, origin="file")
+        Label(pair=pair, member=member, rubric=rubric, revision=revision, grade=grade, origin="file")
         for pair, grade in grades.items()
     )
+
+
+def edit_documents(project, keys, **fields):
+    frame = pl.DataFrame({"document": list(keys)}).with_columns(fields=pl.lit(json.dumps(fields)))
+    return store_documents(project=project, frame=frame, replace=True)
 
 
 def api_client(member):

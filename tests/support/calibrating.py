@@ -49,7 +49,7 @@ def calibrate_fully(judge, people):
         given = 0
         for name, grade in people.items():
             member, _ = project.members.get_or_create(name=name)
-            done = Label.objects.current().filter(member=member, rubric=project.rubric).values("pair")
+            done = Label.objects.standing().filter(member=member).values("pair")
             pairs = waiting.exclude(pk__in=done).select_related("query", "document")
             given += len(make_labels(member, {pair: grade(pair) for pair in pairs}))
         if not given:

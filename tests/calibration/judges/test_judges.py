@@ -11,7 +11,7 @@ from calibration.judges.models import Judge
 from calibration.judges.selectors import fingerprint_changes, get_judge, messages_for, question_for
 from core.errors import BadInput, Refused, Stopped
 from labelling.pool.models import Part
-from tests.support.builders import make_pool
+from tests.support.builders import edit_documents, make_pool
 from tests.support.stand_in import completion, error
 
 
@@ -116,7 +116,7 @@ def test_a_recorded_judge_outlives_its_file(project, qrelgate, tmp_path):
     file.write_text("q0 0 d0-0 3\nq0 0 d0-1 9\n")
     assert "line 2" in qrelgate("judge", "shop", "r", f"recorded={file}", status=2).output
     assert grades(get_judge(project, "r"), pairs) == [3, 0, None]
-    project.documents.filter(key="d0-0").update(revision=1)
+    edit_documents(project, ["d0-0"], text="Rewritten.")
     assert grades(get_judge(project, "r"), pairs) == [None, 0, None]
     file.write_text("q0 0 d0-0 1\n")
     qrelgate("judge", "shop", "r", f"recorded={file}")

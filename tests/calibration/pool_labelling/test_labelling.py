@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
-from django.db.models import F
 
 from calibration.gate.freezes import suspend_freeze
 from calibration.judges.actions import create_judge
@@ -13,7 +12,7 @@ from calibration.pool_labelling.models import JudgeLabel
 from jobs.actions import pause_job, resume_job
 from jobs.models import Job
 from jobs.runner import run_job
-from tests.support.builders import make_pool
+from tests.support.builders import edit_documents, make_pool
 from tests.support.judging import counting_grades, frozen_judge, pool_generated
 from tests.support.stand_in import FAULTS, REASON, completion, error
 
@@ -83,7 +82,7 @@ def test_only_new_and_changed_text_is_paid_for(frozen, project, endpoint, qrelga
     qrelgate("label", "shop", "strong")
     make_pool(project, 1, 4)
     project.documents.filter(key="d10-1").update(body=project.documents.get(key="d10-0").body)
-    project.documents.filter(key="d0-0").update(body='{"text": "Rewritten."}', revision=F("revision") + 1)
+    edit_documents(project, ["d0-0"], text="Rewritten.")
     assert len(counting_grades()) == 39
     endpoint.requests.clear()
     qrelgate("label", "shop", "strong")

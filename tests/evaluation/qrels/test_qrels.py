@@ -6,7 +6,7 @@ from evaluation.qrels.selectors import project_qrels, qrels_counts
 from labelling.annotating.grades import people_grades
 from labelling.annotating.models import Label
 from labelling.rulings.models import Ruling
-from loading.uploads.storing import store_documents
+from loading.uploads.documents import store_documents
 from tests.support.builders import make_labels, make_pool, make_project
 from tests.support.exports import make_freeze, make_pair
 
@@ -18,7 +18,12 @@ def label(pair, *grades):
 
 def new_version(project, grades=4):
     old = project.rubric
-    project.rubrics.create(version=old.version + 1, grades=[old.grades[0]] * grades, relevant_from=1)
+    project.rubrics.create(
+        version=old.version + 1,
+        meaning=grades if grades != 4 else 1,
+        grades=[old.grades[0]] * grades,
+        relevant_from=1,
+    )
 
 
 def grades_of(project, source="all"):
@@ -77,13 +82,13 @@ def test_labels_that_are_set_aside_ended_or_no_grade_dont_count(project, lead):
     assert people_grades(project).select("pair", "grade", "raters").rows() == [(kept.pk, 0, ["p3"])]
 
 
-def test_each_pair_counts_under_its_newest_version_while_the_scale_stays(project):
+def test_each_persons_newest_grade_counts_while_the_scale_stays(project):
     again, once, unsure, judged = make_pool(project, 1, 4)
     for pair in (again, once, unsure):
         label(pair, 3, 3, 3)
     make_freeze(project, {judged: 2})
     new_version(project)
-    label(again, 0)
+    label(again, 0, 0)
     label(unsure, None)
     assert grades_of(project) == {again.pk: 0, once.pk: 3, unsure.pk: 3, judged.pk: 2}
 

@@ -133,7 +133,7 @@ def test_two_tabs_move_on_together(page):
 
 def test_a_new_rubric_version_stops_the_page_and_keeps_the_label(page, project):
     page.wait_for_load_state("networkidle")
-    project.rubrics.create(version=2, grades=project.rubric.grades[:2], relevant_from=1)
+    project.rubrics.create(version=2, meaning=2, grades=project.rubric.grades[:2], relevant_from=1)
     press(page, "3")
     page.get_by_role("link", name="Go on with the new version").click()
     expect(page.locator(".grade")).to_have_count(2)

@@ -3,7 +3,7 @@ import pytest
 from labelling.annotating.models import Label
 from labelling.annotating.selectors import outbox_owner
 from labelling.queue.actions import queue_pool
-from tests.support.builders import api_client, make_labels, make_member, make_pool
+from tests.support.builders import api_client, edit_documents, make_labels, make_member, make_pool
 
 NEXT, LABELS = "/api/projects/shop/next/", "/api/projects/shop/labels/"
 
@@ -69,13 +69,13 @@ def test_a_late_copy_does_not_overwrite_a_later_change(api):
     pair = api.post(NEXT).json()["pair"]
     for grade, key in [(1, "a"), (2, "b"), (1, "a")]:
         send(api, pair, grade, key=key)
-    assert Label.objects.current().get().grade == 2
+    assert Label.objects.counting().get().grade == 2
 
 
 @pytest.mark.parametrize("said", [{}, {"rubric_version": 1}])
 def test_a_label_stays_under_the_rubric_version_that_was_on_screen(api, project, said):
     pair = api.post(NEXT).json()["pair"]
-    project.rubrics.create(version=2, grades=project.rubric.grades[:2], relevant_from=1)
+    project.rubrics.create(version=2, meaning=2, grades=project.rubric.grades[:2], relevant_from=1)
     assert send(api, pair, 3, **said).status_code == 201
     assert Label.objects.get().rubric.version == 1
     assert api.post(NEXT).status_code == 200
@@ -126,21 +126,21 @@ def test_a_skipped_pair_comes_again_only_when_asked_for(api):
 
 
 @pytest.mark.parametrize("said", [{}, {"revision": 0}])
-def test_a_label_on_text_that_has_since_changed_is_kept_as_stale(api, project, said):
+def test_a_label_on_text_that_has_since_changed_is_kept_and_doesnt_count(api, project, said):
     given = api.post(NEXT).json()
-    project.documents.update(body='{"text": "Another text."}', revision=1)
+    edit_documents(project, project.documents.values_list("key", flat=True), text="Another text.")
     assert send(api, given["pair"], 3, **said).status_code == 201
-    assert (Label.objects.get().ending, Label.objects.current().count()) == ("stale", 0)
+    assert (Label.objects.count(), Label.objects.counting().count()) == (1, 0)
     again = api.post(NEXT).json()
     assert (again["pair"], again["document"]["fields"]) == (given["pair"], {"text": "Another text."})
     assert (given["document"]["revision"], again["document"]["revision"]) == (0, 1)
     assert send(api, again["pair"], 2).status_code == 201
-    assert Label.objects.current().get().grade == 2
+    assert Label.objects.counting().get().grade == 2
 
 
 def test_asking_for_a_held_pair_again_shows_and_labels_it_as_it_is_now(api, project):
     api.post(NEXT)
-    project.documents.update(body='{"text": "Another text."}', revision=1)
+    edit_documents(project, project.documents.values_list("key", flat=True), text="Another text.")
     project.rubrics.create(version=2, grades=project.rubric.grades, relevant_from=1)
     send(api, api.post(NEXT).json()["pair"], 3)
     assert Label.objects.current().get().rubric.version == 2

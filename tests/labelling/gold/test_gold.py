@@ -9,11 +9,11 @@ from labelling.gold.actions import make_gold, remove_gold, set_gold
 from labelling.gold.models import Gold
 from labelling.gold.selectors import failing_member_ids, gold_scores
 from labelling.pool.models import Pair, Part
-from labelling.queue.actions import queue_pool, refresh_queue
+from labelling.queue.actions import queue_pool
 from labelling.queue.models import Queue
 from tests.support.annotating import on_screen, press, saved, start_labelling, stored, take, work
 from tests.support.browser import assert_accessible
-from tests.support.builders import api_client, make_labels, make_member, make_pool
+from tests.support.builders import api_client, edit_documents, make_labels, make_member, make_pool
 
 API = "/api/projects/shop"
 
@@ -89,10 +89,9 @@ def test_the_pairs_of_someone_who_fails_the_checks_go_to_others(project, checks,
     assert take(careful) is None
 
 
-def test_gold_is_dropped_when_its_document_changes(project, checks):
-    project.documents.filter(pairs=checks[0]).update(body='{"text": "Another text."}')
-    refresh_queue(project=project, pair_ids=[checks[0].pk])
-    assert {gold.pair for gold in Gold.objects.all()} == set(checks[1:])
+def test_gold_stops_counting_when_its_document_changes(project, checks):
+    edit_documents(project, [checks[0].document.key], text="Another text.")
+    assert {gold.pair for gold in Gold.objects.counting()} == set(checks[1:])
 
 
 def test_the_command_line_sets_and_drops_one_gold_pair(project, practice, qrelgate):

@@ -96,7 +96,7 @@ def test_refreshing_follows_members_rubric_and_pool(project, people):
     people[0].save()
     refresh_queue(project=project)
     assert (set(work(people[1])), take(people[0])) == (set(pairs), None)
-    project.rubrics.create(version=2, grades=project.rubric.grades, relevant_from=2)
+    project.rubrics.create(version=2, meaning=2, grades=project.rubric.grades, relevant_from=2)
     pairs += make_pool(project, queries=1, depth=2)
     refresh_queue(project=project)
     assert own_progress(people[1]).left == 4

@@ -29,20 +29,15 @@ def instructions(project):
     return list(project.rubrics.order_by("version").values_list("instructions", flat=True))
 
 
-def test_an_unused_version_is_edited_in_place(project, lead_client):
-    lead_client.post(PAGE, opened_form(lead_client) | {"instructions": "Be strict."})
-    assert instructions(project) == ["Be strict."]
-
-
-@pytest.mark.parametrize("use", ["label", "ruling", "fingerprint"])
-def test_a_version_in_use_never_changes(project, lead, lead_client, use):
+@pytest.mark.parametrize("use", ["none", "label", "ruling", "fingerprint"])
+def test_a_version_never_changes(project, lead, lead_client, use):
     pair, before = make_pool(project)[0], project.rubric.instructions
     form = opened_form(lead_client)
     if use == "label":
         make_labels(lead, {pair: 0})
     elif use == "ruling":
         rule(member=lead, pair=pair, grade=0)
-    else:
+    elif use == "fingerprint":
         settle_fingerprint(judge=create_judge(project=project, name="words", spec="mock", operator=True))
     lead_client.post(PAGE, form | {"instructions": "Be strict."})
     assert instructions(project) == [before, "Be strict."]
@@ -56,11 +51,11 @@ def test_saving_what_a_browser_sends_back_unchanged_makes_no_version(project, le
     assert project.rubric.version == 1
 
 
-def test_a_new_version_queues_labelled_pairs_again(project, lead):
+def test_a_new_meaning_queues_labelled_pairs_again(project, lead):
     make_labels(lead, dict.fromkeys(make_pool(project), 1))
     queue_pool(project=project, overlap=1)
     assert queue_progress(project)[0].waiting == 0
-    save_rubric(project=project, text=replace(text_of(project.rubric), instructions="New"))
+    save_rubric(project=project, text=replace(text_of(project.rubric), instructions="New"), relabel=True)
     assert queue_progress(project)[0].waiting == 12
 
 
@@ -70,13 +65,13 @@ def test_two_leads_editing_at_once_lose_nothing(project, lead_client):
     overtaken = lead_client.post(PAGE, form | {"instructions": "Second words"})
     assert "First lead&#x27;s words" in overtaken.text and "Second words" in overtaken.text
     lead_client.post(PAGE, values_of(overtaken))
-    assert instructions(project) == ["First lead's words", "Second words"]
+    assert instructions(project)[1:] == ["First lead's words", "Second words"]
 
 
 def test_changing_the_scale_says_what_it_does(project, lead_client):
-    assert "leave the qrels" in lead_client.get(PAGE + "?scale=binary").text
+    assert "No earlier grade counts" in lead_client.get(PAGE + "?scale=binary").text
     saved = lead_client.post(PAGE, opened_form(lead_client, PAGE + "?scale=binary"), follow=True)
-    assert "leave the qrels" in saved.text
+    assert "No earlier grade counts" in saved.text
     assert (project.rubric.version, len(project.rubric.grades)) == (2, 2)
     assert "Perfect" in lead_client.get(PAGE + "1/").text
 
@@ -100,7 +95,10 @@ def test_the_api_refuses_a_save_from_an_outdated_stamp(project, lead):
     assert (
         api.post("/api/projects/shop/rubrics/", edit | {"relevant_from": 3}, format="json").status_code == 409
     )
-    assert [row["relevant_from"] for row in api.get("/api/projects/shop/rubrics/").json()["results"]] == [1]
+    assert [row["relevant_from"] for row in api.get("/api/projects/shop/rubrics/").json()["results"]] == [
+        2,
+        1,
+    ]
 
 
 @given(words=st.text(st.sampled_from("ab \"'\\\n\t#[=é😀"), max_size=30))

@@ -99,7 +99,7 @@ def test_an_engine_that_fails_everything_is_soon_left_alone(qrelgate, project, s
     assert len(server.requests) < 30
 
 
-def test_labels_on_changed_text_go_stale(qrelgate, project, server, annotator):
+def test_an_engine_updates_the_documents_that_it_brought(qrelgate, project, server, annotator):
     qrelgate("fetch", "shop", "live")
     build_pool(project=project, depth=10)
     make_labels(annotator, {project.pairs.first(): 3})
@@ -107,7 +107,7 @@ def test_labels_on_changed_text_go_stale(qrelgate, project, server, annotator):
     assert Label.objects.counting().count() == 1
 
     server.reply = lambda request: hits("007", "b", text="A sofa.")
-    assert "stale, their pairs queued again: 1" in qrelgate("fetch", "shop", "live").stdout
+    assert "given on is back: 1" in qrelgate("fetch", "shop", "live").stdout
     assert not Label.objects.counting().exists()
 
 

@@ -19,7 +19,7 @@ def load(project, qrelgate, write):
 
 
 def labels():
-    rows = Label.objects.current().order_by("member__name", "pair__document__key")
+    rows = Label.objects.standing().order_by("member__name", "pair__document__key")
     return list(rows.values_list("member__name", "pair__query__key", "pair__document__key", "grade"))
 
 
@@ -93,16 +93,15 @@ def test_a_changed_grade_is_kept_in_the_history(load):
     assert labels() == [("Ana", "q", "a", 2)]
 
 
-def test_changed_text_makes_labels_stale_and_queues_the_pair_again(project, load, qrelgate, annotator):
+def test_changed_text_stops_labels_counting_and_queues_the_pair_again(project, load, qrelgate, annotator):
     load("runs", {"r.csv": "query,id,title\nq,a,Lamp\nq,b,Sofa\n"})
     qrelgate("pool", "shop", "--depth", 2)
     queue_pool(project=project, overlap=1)
     load("labels", {"bo.qrels": "q 0 a 1\n"})
     make_labels(annotator, {project.pairs.get(document__key="b"): 2})
-    assert "went stale" in load("documents", {"d.csv": "id,title,price\na,Chair,5\nb,Sofa,6\n"})
+    assert "stop counting" in load("documents", {"d.csv": "id,title,price\na,Chair,5\nb,Sofa,6\n"})
     assert "not brought back" in load("labels", {"bo.qrels": "q 0 a 1\n"})
     assert labels() == [("ana", "q", "b", 2)]
-    assert dict(project.documents.values_list("key", "revision")) == {"a": 1, "b": 0}
     assert queue_progress(project)[0].waiting >= 1
 
 
