@@ -2,6 +2,7 @@
 
 import evaluation.comparisons.models
 import evaluation.exports.models
+import evaluation.numbering
 import evaluation.pairwise.models
 import evaluation.ranking_checks.models
 import evaluation.spot_checks.models

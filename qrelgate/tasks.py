@@ -22,6 +22,7 @@ TASKS = {
     "erase_project": "labelling.projects.actions.erase",
     "score": "evaluation.comparisons.actions.do_action",
     "reproduce": "evaluation.comparisons.actions.do_reproduce",
+    "finish_ranking_checks": "evaluation.ranking_checks.actions.finish_in_background",
     "demo": "qrelgate.demo.build.demo",
     # A "score" job names one of these in its arguments.
     "evaluate": "evaluation.comparisons.actions.evaluate_project",

@@ -137,7 +137,7 @@ def test_a_tried_judge_is_archived_and_its_attempt_still_counts(demo, db, admin_
 
 @pytest.mark.parametrize("way", ["page", "api", "command"])
 def test_an_evaluation_is_deleted(demo, db, admin_client, qrelgate, way):
-    number = demo.evaluations.first().pk
+    number = demo.evaluations.first().number
     path = f"/projects/{demo.slug}/evaluations/{number}/"
     if way == "page":
         admin_client.post(f"{path}delete/")

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('calibration', '0003_open_endpoints_to_their_users'),
+        ("calibration", "0003_open_endpoints_to_their_users"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='judge',
-            name='archived',
+            model_name="judge",
+            name="archived",
             field=models.BooleanField(db_default=False, default=False),
         ),
     ]

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from calibration.gate.models import Freeze
 from core.http import AnyAccept
 from evaluation.certificates.selectors import certificate_download, certificate_of, verify_upload
+from evaluation.ranking_checks.actions import start_finishing_ranking_checks
 from labelling.projects.access import LeadView
 
 
@@ -56,6 +57,7 @@ class CertificateView(LeadView):
         responses=OpenApiResponse(OpenApiTypes.OBJECT, "The JSON that `qrelgate verify` reads."),
     )
     def get(self, request: Request, project: str, freeze: int) -> HttpResponse:
+        start_finishing_ranking_checks(project=self.project)
         return certificate_download(self.project, freeze, "json")
 
 
@@ -68,6 +70,7 @@ class CertificateFileView(LeadView):
         responses={(200, "text/html"): OpenApiTypes.STR},
     )
     def get(self, request: Request, project: str, freeze: int) -> HttpResponse:
+        start_finishing_ranking_checks(project=self.project)
         return certificate_download(self.project, freeze, "html")
 
 

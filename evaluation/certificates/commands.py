@@ -5,6 +5,7 @@ import click
 from core.cli.paths import FILE
 from core.cli.whole_file import write_whole
 from evaluation.certificates.selectors import certificate_file, freeze_of
+from evaluation.ranking_checks.results import finish_ranking_checks
 from labelling.projects.selectors import get_project
 
 
@@ -24,6 +25,7 @@ def certificate(
     It lists the files exported so far, so write it after the export that it should vouch for.
     """
     opened = get_project(project)
+    finish_ranking_checks(project=opened)
     is_html = output is not None and output.suffix.lower() in (".html", ".htm")
     content = certificate_file(freeze_of(opened, judge, number), format or ("html" if is_html else "json"))
     if output:

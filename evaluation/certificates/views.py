@@ -10,6 +10,7 @@ from evaluation.certificates.selectors import (
     certificate_of,
     verify_upload,
 )
+from evaluation.ranking_checks.actions import start_finishing_ranking_checks
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -20,6 +21,7 @@ class VerifyForm(Form):
 
 @lead_page
 def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpResponse:
+    start_finishing_ranking_checks(project=project)
     found = certificate_of(get_object_or_404(project.freezes, pk=freeze))
     form = VerifyForm(request.POST, request.FILES) if request.method == "POST" else VerifyForm()
     context = {**certificate_context(found), "form": form}

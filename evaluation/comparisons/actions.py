@@ -1,41 +1,39 @@
-"""Evaluates a project's runs and queues their holes. A large project is scored as a job."""
+"""Evaluates a project's runs. A large project is scored as a job."""
 
 import io
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict
 from typing import Any, Protocol, TypeVar
 
 import polars as pl
 from django.db import transaction
 
 from core.errors import Refused
-from core.wording import counted
+from evaluation.comparisons.inputs import inputs_of
 from evaluation.comparisons.models import Evaluation, pack
 from evaluation.comparisons.selectors import (
     failed_queries,
     found_nothing,
+    is_heavy,
     is_large,
     named_runs,
     project_labels,
     project_parents,
     project_results,
-    showable,
     with_one_yardstick,
 )
+from evaluation.ranking_checks.results import finish_ranking_checks
 from evaluation.reports.regressions import add_texts
 from evaluation.scoring.collection import Collection
 from evaluation.scoring.coverage import queries_to_skip, without_queries
 from evaluation.scoring.options import Options
 from evaluation.scoring.report import build_report
-from evaluation.scoring.verdict import Report
+from evaluation.scoring.verdict import Report, direction, leading_comparison
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.tasks import find_task, task_name
 from jobs.work import Work
-from labelling.pool.pairs import with_pairs
 from labelling.projects.models import Project
-from labelling.queue.actions import request_labels
-from labelling.queue.models import Reason
 from labelling.rubrics.selectors import text_of
 
 
@@ -49,6 +47,9 @@ def evaluate_project(
 ) -> Evaluation:
     """`systems` names runs, the baseline first; none is all. `options` may be JSON, as a job keeps them."""
     options = options if isinstance(options, Options) else Options.of(options or {})
+    finish_ranking_checks(project=project)
+    # Taken first, so that a change made during the evaluation leaves it out of date.
+    asked, inputs = asdict(options), inputs_of(project)
     options = options.under(text_of(project.rubric))
     runs = named_runs(project, systems)
     on_step("Reading the labels")
@@ -79,7 +80,11 @@ def evaluate_project(
         systems=list(results),
         metric=report["metric"],
         source=source,
+        asked=asked,
+        inputs=inputs,
         verdict=report["verdict"]["sentence"],
+        system=report["verdict"]["system"],
+        direction=direction(lead) if (lead := leading_comparison(report)) else "",
         tone=report["verdict"]["tone"],
         packed_summary=pack(_summary(report)),
         packed_report=pack(report),
@@ -133,38 +138,9 @@ def _figures(report: Report) -> dict[str, float]:
     }
 
 
-@dataclass(frozen=True)
-class QueuedHoles:
-    queued: int
-    not_loaded: int
-    sentence: str
-
-
-def label_holes(*, evaluation: Evaluation) -> QueuedHoles:
-    holes = stored_frame(evaluation.holes)
-    queued = queue_pairs(project=evaluation.project, pairs=holes, reason=Reason.HOLE)
-    sentences = (
-        [f"Queued {counted(queued, 'hole')}. Evaluate again once people have labelled."] if queued else []
-    )
-    if not_loaded := holes.height - queued:
-        sentences.append(
-            f"{counted(not_loaded, 'hole')} can't be labelled until the query and document are loaded."
-        )
-    return QueuedHoles(queued, not_loaded, " ".join(sentences) or "This evaluation has no holes.")
-
-
-def queue_pairs(*, project: Project, pairs: pl.DataFrame, reason: Reason) -> int:
-    """Asks for one label on each `query, document` that can be shown, in the pool or not, and counts them."""
-    shown = showable(project, pairs)
-    if shown.height:
-        ids = with_pairs(project, shown)["pair_id"].to_list()
-        request_labels(project=project, pair_ids=ids, overlap=1, reason=reason)
-    return shown.height
-
-
 class Saved(Protocol):
     @property
-    def pk(self) -> Any: ...
+    def number(self) -> Any: ...
 
     def get_absolute_url(self) -> str: ...
 
@@ -172,11 +148,30 @@ class Saved(Protocol):
 Result = TypeVar("Result", bound=Saved)
 
 
+def start_evaluation(
+    *, project: Project, systems: Sequence[str], options: Mapping[str, Any], source: str
+) -> Evaluation | Job:
+    """Evaluates now, or as a job where that is heavy work. Bad options are refused before any job."""
+    heavy = is_heavy(project, len(named_runs(project, systems)), Options.of(options))
+    given: dict[str, Any] = {"systems": systems, "options": options, "source": source}
+    return do_or_start(evaluate_project, project=project, title="Evaluate", heavy=heavy, **given)
+
+
+def start_evaluating_again(*, evaluation: Evaluation) -> Evaluation | Job:
+    """Asks the same question of today's labels, runs and rubric."""
+    return start_evaluation(
+        project=evaluation.project,
+        systems=evaluation.systems,
+        options=evaluation.asked,
+        source=evaluation.source,
+    )
+
+
 def do_or_start(
-    action: Callable[..., Result], *, project: Project, title: str, resamples: int = 0, **arguments: Any
+    action: Callable[..., Result], *, project: Project, title: str, heavy: bool = False, **arguments: Any
 ) -> Result | Job:
     """`arguments` are JSON. A job also gives the action `on_step`, and its result holds the saved `id`."""
-    if not is_large(project, resamples):
+    if not heavy and not is_large(project):
         return action(project=project, **arguments)
     return start_job(
         task=do_action,
@@ -192,17 +187,17 @@ def do_action(work: Work) -> dict[str, Any]:
     action = find_task(work.arguments["action"])
     saved = action(project=project, on_step=lambda step: work.report(step=step), **work.arguments["given"])
     Job.objects.filter(pk=work.job.pk).update(done_url=saved.get_absolute_url())
-    return {"id": saved.pk, "summary": "The result is ready."}
+    return {"id": saved.number, "summary": "The result is ready."}
 
 
 def reproduce_or_start(*, evaluation: Evaluation) -> str | Job:
 
-    if not is_large(evaluation.project):
+    if not is_heavy(evaluation.project, len(evaluation.systems), Options.of(evaluation.summary["options"])):
         return reproduce(evaluation=evaluation)
     return start_job(
         task=do_reproduce,
         scope=evaluation.project.slug,
-        title=f"Reproduce evaluation {evaluation.pk}",
+        title=f"Reproduce evaluation {evaluation.number}",
         arguments={"evaluation": evaluation.pk},
         key=f"reproduce {evaluation.pk}",
         done_url=evaluation.get_absolute_url(),
@@ -217,6 +212,6 @@ def do_reproduce(work: Work) -> dict[str, Any]:
 
 def delete_evaluation(*, evaluation: Evaluation) -> str:
     """Deletes a saved evaluation. Its side by sides, and the holes that it queued, stay."""
-    deleted = f"Deleted evaluation {evaluation.pk}."
+    deleted = f"Deleted evaluation {evaluation.number}."
     evaluation.delete()
     return deleted

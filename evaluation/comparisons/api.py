@@ -13,13 +13,13 @@ from rest_framework.response import Response
 from core.http import AnyAccept, NewestFirst
 from evaluation.comparisons.actions import (
     delete_evaluation,
-    do_or_start,
-    evaluate_project,
-    label_holes,
     reproduce_or_start,
+    start_evaluation,
 )
 from evaluation.comparisons.downloads import DOWNLOADS, evaluation_download
+from evaluation.comparisons.holes import label_holes
 from evaluation.comparisons.models import Evaluation
+from evaluation.comparisons.status import current_report, status_of, statuses_of
 from evaluation.exports.formats import SOURCES
 from evaluation.scoring.metrics import DEEPEST
 from evaluation.scoring.options import (
@@ -30,7 +30,6 @@ from evaluation.scoring.options import (
     MOST_RELEVANT_FROM,
     MOST_RESAMPLES,
     TESTS,
-    Options,
 )
 from jobs.api import JobSerializer
 from jobs.models import Job
@@ -85,17 +84,27 @@ class NewEvaluationSerializer(serializers.Serializer[Any]):
         return {**super().get_fields(), "source": serializers.ChoiceField(list(SOURCES), default="all")}
 
 
-class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
-    class Meta:
-        model = Evaluation
-        fields = ["id", "systems", "metric", "source", "verdict", "created_at"]
+class EvaluationSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(help_text="Its number in the project.")
+    systems = names()
+    metric = serializers.CharField()
+    verdict = serializers.CharField(help_text="What may be said of the comparison today.")
+    tone = serializers.CharField(allow_blank=True, help_text="good, bad, warn, or blank.")
+    out_of_date = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        return {**super().get_fields(), "source": serializers.ChoiceField(list(SOURCES))}
 
 
 class EvaluationDetailSerializer(EvaluationSerializer):
-    summary = serializers.DictField(read_only=True, help_text="report.json, less the figures for each query.")
+    summary = serializers.DictField(help_text="report.json, less the figures for each query.")
 
-    class Meta(EvaluationSerializer.Meta):
-        fields = [*EvaluationSerializer.Meta.fields, "summary"]
+
+def detail_of(saved: Evaluation) -> Any:
+    status = status_of(saved)
+    summary = current_report(saved, verdicts=False, status=status)
+    return EvaluationDetailSerializer({**status.as_dict(), "summary": summary}).data
 
 
 class QueuedHolesSerializer(serializers.Serializer[Any]):
@@ -112,6 +121,7 @@ class ProjectEvaluations(LeadView):
     serializer_class = EvaluationSerializer
     pagination_class = NewestFirst
     queryset = Evaluation.objects.none()
+    lookup_field, lookup_url_kwarg = "number", "pk"
 
     def get_queryset(self) -> QuerySet[Evaluation]:
         return self.project.evaluations.all()
@@ -126,18 +136,18 @@ class EvaluationsView(ProjectEvaluations, generics.ListAPIView[Evaluation]):
     )
     def post(self, request: Request, project: str) -> Response:
 
-        given = self.valid(NewEvaluationSerializer)
-        # Options check themselves, and a bad one is refused here rather than in a job.
-        resamples = Options.of(given.get("options", {})).resamples
-        result = do_or_start(
-            evaluate_project, project=self.project, title="Evaluate", resamples=resamples, **given
-        )
-        return created_or_started(result, lambda saved: EvaluationDetailSerializer(saved).data)
+        given = {"options": {}, **self.valid(NewEvaluationSerializer)}
+        return created_or_started(start_evaluation(project=self.project, **given), detail_of)
+
+    def list(self, request: Request, *arguments: Any, **options: Any) -> Response:
+        statuses = statuses_of(self.project, self.paginate_queryset(self.get_queryset()) or [])
+        return self.get_paginated_response([EvaluationSerializer(found.as_dict()).data for found in statuses])
 
 
-@extend_schema_view(get=extend_schema(summary="Read a saved evaluation"))
-class EvaluationView(ProjectEvaluations, generics.RetrieveAPIView[Evaluation]):
-    serializer_class = EvaluationDetailSerializer
+class EvaluationView(ProjectEvaluations):
+    @extend_schema(summary="Read a saved evaluation", responses=EvaluationDetailSerializer)
+    def get(self, request: Request, project: str, pk: int) -> Response:
+        return Response(detail_of(self.get_object()))
 
     @extend_schema(summary="Delete a saved evaluation")
     def delete(self, request: Request, project: str, pk: int) -> Response:

@@ -7,12 +7,13 @@ from core.cli.output import json_option, print_json, print_table
 from core.cli.paths import FILE
 from core.cli.progress_bar import progress_bar
 from core.cli.whole_file import write_whole
-from evaluation.comparisons.actions import delete_evaluation, evaluate_project, label_holes, reproduce
+from evaluation.comparisons.actions import delete_evaluation, evaluate_project, reproduce
 from evaluation.comparisons.downloads import evaluation_file
+from evaluation.comparisons.holes import judge_for_holes, label_holes
 from evaluation.comparisons.selectors import get_evaluation
+from evaluation.comparisons.status import current_report, statuses_of
 from evaluation.pairwise.actions import save_side_by_side
 from evaluation.pairwise.command_options import Pairwise, carry_out
-from evaluation.pairwise.selectors import with_pairwise
 from evaluation.reports.terminal import shows_report
 from evaluation.scoring.options import Options
 from labelling.projects.selectors import get_project
@@ -36,12 +37,19 @@ def report_on_project(
             source=source,
             on_step=lambda step: show(step, 0, 0),
         )
-    click.echo(f"Saved as evaluation {evaluation.pk}.", err=True)
+    click.echo(f"Saved as evaluation {evaluation.number}.", err=True)
     if evaluation.summary["holes"]["pairs"]:
-        click.echo(f"To have people label its holes: qrelgate label-holes {slug} {evaluation.pk}", err=True)
+        if judge := judge_for_holes(evaluation):
+            click.echo(
+                f"To have {judge} label its holes, pool the runs, then: qrelgate label {slug} {judge}",
+                err=True,
+            )
+        click.echo(
+            f"To have people label its holes: qrelgate label-holes {slug} {evaluation.number}", err=True
+        )
     if plan:
         save_side_by_side(project=project, plan=plan, pairwise=carry_out(plan, limits), evaluation=evaluation)
-    return with_pairwise(evaluation.full_report(), evaluation)
+    return current_report(evaluation, full=True)
 
 
 @click.command()
@@ -52,7 +60,8 @@ def evaluations(project: str, delete: int | None, as_json: bool) -> None:
     """List a project's saved evaluations, or delete one."""
     if delete is not None:
         click.echo(delete_evaluation(evaluation=get_evaluation(get_project(project), delete)), err=True)
-    saved = list(get_project(project).evaluations.values("id", "created_at", "systems", "metric", "verdict"))
+    opened = get_project(project)
+    saved = [status.as_dict() for status in statuses_of(opened, opened.evaluations.all())]
     if as_json:
         print_json({"evaluations": saved})
     elif saved:
@@ -84,7 +93,7 @@ def evaluation(project: str, number: int, again: bool, labels: Path | None) -> d
     if labels:
         write_whole(labels, [evaluation_file(saved, "labels")])
     given = click.get_current_context().params
-    return with_pairwise(saved.full_report() if given["as_json"] or given["output"] else saved.summary, saved)
+    return current_report(saved, full=bool(given["as_json"] or given["output"]))
 
 
 @click.command("label-holes")

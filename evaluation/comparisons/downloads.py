@@ -1,4 +1,4 @@
-"""A saved evaluation's files: its reports, and the labels that it used."""
+"""A saved evaluation's files: its reports, and the labels that it used, less any that are sealed."""
 
 import polars as pl
 from django.conf import settings
@@ -6,8 +6,9 @@ from django.http import HttpResponse
 
 from core.http import attachment_headers
 from evaluation.comparisons.models import Evaluation
-from evaluation.pairwise.selectors import with_pairwise
+from evaluation.comparisons.status import current_report, sealed_keys
 from evaluation.reports.documents import FILES, render_file
+from evaluation.scoring.collection import KEY
 
 DOWNLOADS = {**FILES, "labels": ("labels.jsonl", "application/jsonl")}
 
@@ -15,10 +16,12 @@ DOWNLOADS = {**FILES, "labels": ("labels.jsonl", "application/jsonl")}
 def evaluation_file(evaluation: Evaluation, kind: str) -> bytes:
     if kind in FILES:
         title = f"{evaluation.project}, {evaluation.created_at:%d %B %Y}"
-        report = with_pairwise(evaluation.full_report() if kind == "json" else evaluation.summary, evaluation)
+        report = current_report(evaluation, full=kind == "json")
         return render_file(kind, report, assets=settings.ASSETS, title=title)
 
     labels = pl.read_parquet(bytes(evaluation.labels))
+    sealed = pl.DataFrame(list(sealed_keys(evaluation.project)), dict.fromkeys(KEY, pl.String), orient="row")
+    labels = labels.join(sealed, on=KEY, how="anti", maintain_order="left")
     return (
         labels.rename({"query": "query_id", "document": "doc_id", "judge": "judge_grade"})
         .write_ndjson()

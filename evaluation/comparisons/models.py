@@ -6,6 +6,7 @@ import orjson
 from django.db import models
 from django.urls import reverse
 
+from evaluation.numbering import Numbered
 from labelling.projects.models import Project
 
 
@@ -18,7 +19,7 @@ class EvaluationManager(models.Manager["Evaluation"]):
         return super().get_queryset().defer("packed_summary", "packed_report", "labels", "results", "holes")
 
 
-class Evaluation(models.Model):
+class Evaluation(Numbered):
     """A report with all that it was made from, so that later labels and runs leave it as it was."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
@@ -26,7 +27,15 @@ class Evaluation(models.Model):
     systems = models.JSONField()
     metric = models.CharField(max_length=60)
     source = models.CharField(max_length=6)
+    # The options as they were given, before the rubric filled in the rest.
+    asked = models.JSONField(default=dict)
+    # What `inputs_of` said when it was made. It is null for an evaluation older than that record.
+    inputs = models.JSONField(null=True)
+    # The verdict when it was made. What may be said today is in `evaluation.comparisons.status`.
     verdict = models.TextField()
+    # The system that the verdict names first, and whether it calls it better, worse or unclear.
+    system = models.CharField(max_length=200, blank=True)
+    direction = models.CharField(max_length=7, blank=True)
     tone = models.CharField(max_length=4, blank=True)
     freezes = models.ManyToManyField("calibration.Freeze", related_name="evaluations")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -41,14 +50,14 @@ class Evaluation(models.Model):
 
     objects = EvaluationManager()
 
-    class Meta:
-        ordering = ["-pk"]
-
     def get_absolute_url(self) -> str:
-        return reverse("evaluation", args=[self.project.slug, self.pk])
+        return reverse("evaluation", args=[self.project.slug, self.number])
 
     @cached_property
     def summary(self) -> dict[str, Any]:
+        return self.brief_report()
+
+    def brief_report(self) -> dict[str, Any]:
         return self._unpack(self.packed_summary)
 
     def full_report(self) -> dict[str, Any]:
@@ -56,12 +65,4 @@ class Evaluation(models.Model):
 
     def _unpack(self, packed: bytes | memoryview) -> dict[str, Any]:
         report: dict[str, Any] = orjson.loads(zlib.decompress(packed))
-        report["verdict"]["caveats"][:0] = [
-            {
-                "kind": "withdrawn",
-                "text": f"This used labels of {freeze}, which have since been withdrawn. "
-                f"{freeze.suspension} Evaluate again.",
-            }
-            for freeze in self.freezes.filter(discredited=True)
-        ]
         return report

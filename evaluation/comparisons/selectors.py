@@ -1,11 +1,12 @@
 """Reads saved evaluations, and a project's labels and runs in the form that scoring takes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import polars as pl
 from django.db.models import Sum
 
 from core.errors import BadInput, Refused
+from core.frames import long_list
 from evaluation.comparisons.models import Evaluation
 from evaluation.qrels.selectors import freeze_qrels, project_qrels
 from evaluation.scoring.chunks import as_documents, parent_of
@@ -13,6 +14,8 @@ from evaluation.scoring.collection import KEY, mix, reach
 from evaluation.scoring.coverage import FoundNothing
 from evaluation.scoring.metrics import FIRST_PAGE, Metric
 from evaluation.scoring.options import Options
+from labelling.annotating.grades import people_grades
+from labelling.annotating.models import Label
 from labelling.corpus.frames import run_frame, with_ids
 from labelling.corpus.models import Run
 from labelling.projects.models import Project
@@ -22,6 +25,8 @@ MOST_PAIRS_AT_ONCE = 20_000
 MOST_RESULTS_AT_ONCE = 300_000
 # With more resamples than this, a page waits only for that many times fewer results.
 RESAMPLES_AT_ONCE = 100_000
+# Holm's correction takes more resamples as well as more tests, so the work grows with the square of this.
+MOST_COMPARISONS_AT_ONCE = 50
 
 
 def named_runs(project: Project, names: Sequence[str]) -> list[Run]:
@@ -41,8 +46,14 @@ def is_large(project: Project, resamples: int = 0) -> bool:
     return results > MOST_RESULTS_AT_ONCE or project.pairs.all()[MOST_PAIRS_AT_ONCE:].exists()
 
 
+def is_heavy(project: Project, systems: int, options: Options) -> bool:
+    """Whether evaluating so many systems takes longer than a page may."""
+    comparisons = systems * (systems - 1) // 2 if options.every_two else systems - 1
+    return comparisons > MOST_COMPARISONS_AT_ONCE or is_large(project, options.resamples)
+
+
 def get_evaluation(project: Project, number: int) -> Evaluation:
-    evaluation = project.evaluations.filter(pk=number).first()
+    evaluation = project.evaluations.filter(number=number).first()
     if evaluation is None:
         raise BadInput(
             f"{project.slug} has no evaluation {number}.",
@@ -115,6 +126,15 @@ def with_one_yardstick(
         key=lambda grades: grades.join(top, on=KEY, how="semi").height,
     )
     return labels.drop("judge").join(yardstick, on=KEY, how="left", maintain_order="left")
+
+
+def people_answers(project: Project, pairs: Collection[int]) -> dict[int, int | None]:
+    """People's grade for each of the pairs that they have answered, or None where they couldn't tell."""
+    unsure = Label.objects.standing().filter(
+        pair__in=long_list(pl.Series(list(pairs), dtype=pl.Int64)), grade=None, member__is_counted=True
+    )
+    grades = people_grades(project, pairs).select("pair", "grade").iter_rows()
+    return dict.fromkeys(unsure.values_list("pair", flat=True)) | dict(grades)
 
 
 def showable(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:

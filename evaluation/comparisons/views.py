@@ -12,20 +12,21 @@ from core.forms import Form, failures_on
 from evaluation.comparisons.actions import (
     Saved,
     delete_evaluation,
-    do_or_start,
-    evaluate_project,
-    label_holes,
     reproduce_or_start,
+    start_evaluating_again,
+    start_evaluation,
 )
 from evaluation.comparisons.downloads import DOWNLOADS, evaluation_download
+from evaluation.comparisons.holes import judge_for_holes, label_holes
 from evaluation.comparisons.selectors import run_names
+from evaluation.comparisons.status import current_report, statuses_of
 from evaluation.exports.formats import SOURCES
-from evaluation.pairwise.selectors import with_pairwise
 from evaluation.reports.documents import report_context
 from evaluation.reports.tables import detailed_systems
 from evaluation.scoring.metrics import DEEPEST, NO_CUTOFF
 from evaluation.scoring.options import GAINS, MISSING, TESTS
 from jobs.models import Job
+from labelling.corpus.selectors import run_outside_pool
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -113,37 +114,35 @@ def go_to(project: Project, result: Saved | Job) -> HttpResponse:
     return redirect(result.get_absolute_url())
 
 
-def _evaluate(project: Project, arguments: dict[str, Any]) -> HttpResponse:
-
-    return go_to(project, do_or_start(evaluate_project, project=project, title="Evaluate", **arguments))
-
-
 @lead_page
 def evaluations(request: ProjectRequest, project: Project) -> HttpResponse:
     runs = run_names(project)
     form = EvaluationForm(runs, request.POST or None, initial={"systems": runs})
     if form.is_valid():
         with failures_on(form):
-            return _evaluate(project, form.arguments())
+            return go_to(project, start_evaluation(project=project, **form.arguments()))
     saved = Paginator(project.evaluations.all(), 20).get_page(request.GET.get("page"))
-    return render(
-        request, "evaluation/comparisons/evaluations.html", {"form": form, "runs": runs, "saved": saved}
-    )
+    context = {"form": form, "runs": runs, "saved": saved, "statuses": statuses_of(project, saved)}
+    return render(request, "evaluation/comparisons/evaluations.html", context)
 
 
 @lead_page
 def evaluation(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    saved = get_object_or_404(project.evaluations, pk=pk)
-    report = with_pairwise(saved.summary, saved, verdicts=False)
+    saved = get_object_or_404(project.evaluations, number=pk)
+    report = current_report(saved, verdicts=False)
     systems = detailed_systems(report)
     system = request.GET.get("system", "")
     system = system if system in systems else report["verdict"]["system"]
+    caveats = [caveat["kind"] for caveat in report["verdict"]["caveats"]]
+    judge = judge_for_holes(saved) if report["holes"]["pairs"] or "yardstick" in caveats else None
     context = {
         **report_context(report, [system]),
         "evaluation": saved,
         "system": system,
         "systems": systems,
-        "caveats": [caveat["kind"] for caveat in report["verdict"]["caveats"]],
+        "caveats": caveats,
+        "judge": judge,
+        "must_pool": judge and (project.pool_depth < report["holes"]["depth"] or run_outside_pool(project)),
     }
     return render(request, "evaluation/comparisons/evaluation.html", context)
 
@@ -151,16 +150,14 @@ def evaluation(request: ProjectRequest, project: Project, pk: int) -> HttpRespon
 @lead_page
 @require_POST
 def evaluate_again(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    saved = get_object_or_404(project.evaluations, pk=pk)
-    return _evaluate(
-        project, {"systems": saved.systems, "source": saved.source, "options": saved.summary["options"]}
-    )
+    saved = get_object_or_404(project.evaluations, number=pk)
+    return go_to(project, start_evaluating_again(evaluation=saved))
 
 
 @lead_page
 @require_POST
 def reproduce(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    saved = get_object_or_404(project.evaluations, pk=pk)
+    saved = get_object_or_404(project.evaluations, number=pk)
     result = reproduce_or_start(evaluation=saved)
     if isinstance(result, Job):
         return go_to(project, result)
@@ -172,10 +169,12 @@ def reproduce(request: ProjectRequest, project: Project, pk: int) -> HttpRespons
 @require_POST
 def holes(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 
-    saved = get_object_or_404(project.evaluations, pk=pk)
+    saved = get_object_or_404(project.evaluations, number=pk)
     result = label_holes(evaluation=saved)
     messages.add_message(
-        request, messages.WARNING if result.not_loaded else messages.SUCCESS, result.sentence
+        request,
+        messages.SUCCESS if result.queued and not result.not_loaded else messages.WARNING,
+        result.sentence,
     )
     return redirect(saved)
 
@@ -183,13 +182,13 @@ def holes(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 @lead_page
 @require_POST
 def delete(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    messages.success(request, delete_evaluation(evaluation=get_object_or_404(project.evaluations, pk=pk)))
+    messages.success(request, delete_evaluation(evaluation=get_object_or_404(project.evaluations, number=pk)))
     return redirect("evaluations", project.slug)
 
 
 @lead_page
 def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
-    return evaluation_download(get_object_or_404(project.evaluations, pk=pk), kind)
+    return evaluation_download(get_object_or_404(project.evaluations, number=pk), kind)
 
 
 urlpatterns = [

@@ -17,7 +17,9 @@ from evaluation.exports.models import Export
 from evaluation.exports.trec_zip import qrels_lines, with_trec_ids
 from evaluation.exports.writers import WRITERS, About
 from evaluation.qrels.selectors import project_qrels
+from evaluation.ranking_checks.results import finish_ranking_checks
 from labelling.corpus.frames import run_frame
+from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
 
 NOTHING_TO_EXPORT = {
@@ -37,7 +39,13 @@ class ExportedFile:
 
 
 def export_qrels(
-    *, project: Project, format: str, source: str = "all", index: str = "", on_step: OnStep = unwatched
+    *,
+    project: Project,
+    format: str,
+    source: str = "all",
+    index: str = "",
+    without_sealed: bool = False,
+    on_step: OnStep = unwatched,
 ) -> ExportedFile:
     """Whatever can be refused is refused here. The file is recorded once its last piece has been read."""
 
@@ -48,7 +56,14 @@ def export_qrels(
             in_terminal="Name the index with --index.",
         )
     on_step("Gathering the grades", 0, 0)
+    finish_ranking_checks(project=project)
     qrels = project_qrels(project, source=source)
+    is_sealed = pl.col("pair").is_in(list(withheld_pairs(project).values_list("pk", flat=True)))
+    sealed = qrels.select(is_sealed.sum()).item()
+    if without_sealed and sealed:
+        qrels = qrels.filter(~is_sealed)
+        if qrels.is_empty():
+            raise Refused("Every grade is of a sealed pair that still waits for labels.")
     if qrels.is_empty():
         raise Refused(NOTHING_TO_EXPORT[source])
     counts = dict(qrels["freeze"].drop_nulls().value_counts().iter_rows())
@@ -62,6 +77,9 @@ def export_qrels(
     qrels = _described(texts, qrels, list(judged), certificates)
     check_fit(qrels, format)
     summary = _summary(qrels.height, judged, certificates)
+    if sealed:
+        fate = "leaves out" if without_sealed else "shows"
+        summary += f" It {fate} the grades of {counted(sealed, 'sealed pair')} still to be labelled."
     if known_by_text(qrels, format) and (qrels["query"] != qrels["text"]).any():
         summary += " It can't hold these query ids, so queries go by their text; jsonl keeps the ids."
 

@@ -21,6 +21,9 @@ class ExportOptionsSerializer(serializers.Serializer[Any]):
         return {
             "format": serializers.ChoiceField(list(FORMATS), default="trec"),
             "source": serializers.ChoiceField(list(SOURCES), default="all"),
+            "without_sealed": serializers.BooleanField(
+                default=False, help_text="Leave out sealed pairs that still wait for labels."
+            ),
             "index": serializers.CharField(default="", help_text="Needed for rank_eval."),
         }
 

@@ -25,8 +25,11 @@ from labelling.projects.selectors import get_project
     help="all: a ruling, else people, else the judge. judge: also where people labelled. [all]",
 )
 @click.option("--index", default="", help="For rank_eval: the index that holds the documents.")
+@click.option("--without-sealed", is_flag=True, help="Leave out sealed pairs that still wait for labels.")
 @click.option("-o", "--output", type=FILE, help="[standard output]")
-def export(project: str, format: str | None, source: str, index: str, output: Path | None) -> None:
+def export(
+    project: str, format: str | None, source: str, index: str, without_sealed: bool, output: Path | None
+) -> None:
     """Write the project's qrels."""
     opened = get_project(project)
     format = format or format_for(Path(output.name.lower().removesuffix(".gz")).suffix if output else "")
@@ -35,7 +38,14 @@ def export(project: str, format: str | None, source: str, index: str, output: Pa
     if packed and not output and stdout.isatty():
         raise click.UsageError("A workbook or zip can't be shown in a terminal: give -o FILE.")
     with counting_bar() as show:
-        file = export_qrels(project=opened, format=format, source=source, index=index, on_step=show)
+        file = export_qrels(
+            project=opened,
+            format=format,
+            source=source,
+            index=index,
+            without_sealed=without_sealed,
+            on_step=show,
+        )
         if output:
             write_whole(output, file.pieces)
         elif packed:

@@ -10,6 +10,7 @@ from evaluation.exports.actions import export_qrels, qrels_download
 from evaluation.exports.formats import FORMATS, SOURCES
 from evaluation.qrels.selectors import qrels_counts
 from labelling.annotating.models import Label
+from labelling.pool.selectors import withheld_pairs
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from labelling.rulings.models import Ruling
@@ -18,6 +19,7 @@ from labelling.rulings.models import Ruling
 class ExportForm(Form):
     source = forms.ChoiceField(label="Whose grades", choices=SOURCES, initial="all", widget=forms.RadioSelect)
     index = forms.CharField(required=False, help_text="The index that holds the documents.")
+    without_sealed = forms.BooleanField(required=False)
     format = forms.ChoiceField(choices={name: format.title for name, format in FORMATS.items()})
 
 
@@ -33,7 +35,13 @@ def export(request: ProjectRequest, project: Project) -> HttpResponse | Streamin
         model.objects.filter(rubric__project=project).exists() for model in (Label, Ruling)
     )
     exports = project.exports.order_by("-pk")[:10]
-    context = {"form": form, "formats": FORMATS, "labelled": labelled, "exports": exports}
+    context = {
+        "form": form,
+        "formats": FORMATS,
+        "labelled": labelled,
+        "exports": exports,
+        "sealed": withheld_pairs(project).count(),
+    }
     return render(request, "evaluation/exports/export.html", context)
 
 

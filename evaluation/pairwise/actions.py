@@ -12,11 +12,12 @@ from django.db import transaction
 
 from calibration.endpoints.selectors import chosen_endpoint
 from calibration.judges.budgets import JobBudget
-from core.errors import BadInput, Refused
+from core.errors import BadInput, Failure, Refused
 from core.frames import long_list
 from evaluation.comparisons.models import Evaluation
 from evaluation.comparisons.selectors import failed_queries, named_runs
 from evaluation.pairwise.backends import PairwiseBackend, parse_pairwise_spec
+from evaluation.pairwise.conclusion import has_failed
 from evaluation.pairwise.estimate import PairwiseEstimate, estimate_pairwise
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import USUAL_K, Lists, Query, Result, documents_in, pair_up_lists
@@ -130,7 +131,7 @@ def save_side_by_side(
         figures = dict(comparison)
         verdicts = figures.pop("verdicts")
         result = SideBySide(project=project, evaluation=evaluation, judging=judging, figures=figures)
-        result.a, result.b, result.sentence = systems.a, systems.b, figures["sentence"]
+        result.a, result.b = systems.a, systems.b
         matchups = [_matchup(result, *each) for each in zip(systems.lists, verdicts, strict=True)]
         with transaction.atomic():
             result.save()
@@ -176,9 +177,13 @@ def judge_side_by_side(work: Work) -> dict[str, Any]:
     pairwise = plan.carry_out(budget, report, work.should_stop)
     if work.should_stop():
         return {}
+    (found,) = pairwise["comparisons"]
+    if has_failed(found):
+        raise Failure(found["sentence"])
     (saved,) = save_side_by_side(project=project, plan=plan, pairwise=pairwise)
     Job.objects.filter(pk=work.job.pk).update(done_url=saved.get_absolute_url())
-    return {"id": saved.pk, "summary": f"{saved.sentence} {stop_sentence(pairwise)}".strip()}
+    summary = f"{found['sentence']} {stop_sentence(pairwise)}".strip()
+    return {"id": saved.number, "summary": summary, "tone": found["tone"] or "plain"}
 
 
 def ask_people(*, side_by_side: SideBySide, asking: bool = True) -> None:

@@ -1,14 +1,16 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from calibration.pool_labelling.api import BudgetSerializer
-from core.http import NewestFirst
+from core.http import AnyAccept, NewestFirst
 from evaluation.pairwise.actions import (
     ask_people,
     estimate_in_project,
@@ -16,9 +18,18 @@ from evaluation.pairwise.actions import (
     start_side_by_side,
     undo_preference,
 )
+from evaluation.pairwise.downloads import side_by_side_download
 from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
 from evaluation.pairwise.models import CHOICES, SideBySide
-from evaluation.pairwise.selectors import blind, comparison_of, matchups_of, next_matchup, verdicts_of
+from evaluation.pairwise.selectors import (
+    blind,
+    comparison_of,
+    listed_side_by_sides,
+    matchups_of,
+    next_matchup,
+    verdicts_of,
+)
+from evaluation.reports.documents import FILES
 from jobs.api import JobSerializer
 from labelling.projects.access import LeadView, MemberView, is_operator
 from llm.budget import LIMITS
@@ -65,10 +76,14 @@ class AskPeopleSerializer(serializers.Serializer[Any]):
     asks_people = serializers.BooleanField()
 
 
-class SideBySideSerializer(serializers.ModelSerializer[SideBySide]):
-    class Meta:
-        model = SideBySide
-        fields = ["id", "a", "b", "sentence", "asks_people", "evaluation", "created_at"]
+class SideBySideSerializer(AskPeopleSerializer):
+    id = serializers.IntegerField(help_text="Its number in the project.")
+    a = serializers.CharField()
+    b = serializers.CharField()
+    judge = serializers.CharField()
+    sentence = serializers.CharField()
+    evaluation = serializers.IntegerField(allow_null=True)
+    created_at = serializers.DateTimeField()
 
 
 class TallySerializer(serializers.Serializer[Any]):
@@ -99,6 +114,7 @@ class SideBySideResultSerializer(TallySerializer, AskPeopleSerializer):
     k = serializers.IntegerField()
     swap = serializers.BooleanField()
     stopped = serializers.CharField(allow_blank=True, help_text="Why the judge didn't finish.")
+    tone = serializers.CharField(allow_blank=True, help_text="good, bad, warn, or blank.")
     usage = serializers.DictField()
     equal = serializers.IntegerField()
     inconsistent = serializers.IntegerField()
@@ -122,6 +138,7 @@ class QueryVerdictSerializer(serializers.Serializer[Any]):
 class ProjectSideBySides(LeadView):
     serializer_class = SideBySideSerializer
     queryset = SideBySide.objects.none()
+    lookup_field, lookup_url_kwarg = "number", "pk"
 
     def get_queryset(self) -> QuerySet[SideBySide]:
         return self.project.side_by_sides.all()
@@ -150,6 +167,10 @@ class SideBySidesView(ProjectSideBySides, generics.ListAPIView[SideBySide]):
         limits = {name: given.get(name) for name in LIMITS}
         job = start_side_by_side(project=self.project, limits=limits, **self.choices(given))
         return Response(JobSerializer(job).data, status=202)
+
+    def list(self, request: Request, *arguments: Any, **options: Any) -> Response:
+        rows = listed_side_by_sides(self.paginate_queryset(self.get_queryset()) or [])
+        return self.get_paginated_response(SideBySideSerializer(rows, many=True).data)
 
 
 class PairwiseEstimateView(ProjectSideBySides):
@@ -188,6 +209,22 @@ class VerdictsView(ProjectSideBySides):
         return self.get_paginated_response(
             verdicts_of(saved, self.paginate_queryset(matchups_of(saved)) or [])
         )
+
+
+def file_view(kind: str) -> type[ProjectSideBySides]:
+    name, media_type = FILES[kind]
+
+    class FileView(ProjectSideBySides):
+        content_negotiation_class = AnyAccept
+
+        @extend_schema(
+            summary=f"Download the judge's and people's verdicts as {name}",
+            responses={(200, media_type): OpenApiTypes.OBJECT if kind == "json" else OpenApiTypes.STR},
+        )
+        def get(self, request: Request, project: str, pk: int) -> HttpResponse:
+            return side_by_side_download(self.get_object(), kind)
+
+    return FileView
 
 
 def results() -> serializers.ListField:
@@ -232,6 +269,10 @@ urlpatterns = [
     path(f"{ALL}estimate/", PairwiseEstimateView.as_view(), name="api-side-by-side-estimate"),
     path(f"{ALL}<int:pk>/", SideBySideView.as_view(), name="api-side-by-side"),
     path(f"{ALL}<int:pk>/verdicts/", VerdictsView.as_view(), name="api-side-by-side-verdicts"),
+    *(
+        path(f"{ALL}<int:pk>/{name}", file_view(kind).as_view(), name=f"api-side-by-side-{kind}")
+        for kind, (name, _) in FILES.items()
+    ),
     path("projects/<slug:project>/compare/", CompareView.as_view(), name="api-compare-lists"),
     path("projects/<slug:project>/compare/undo/", UndoPreferenceView.as_view(), name="api-compare-undo"),
 ]

@@ -2,31 +2,28 @@ from django.db import models
 from django.urls import reverse
 
 from evaluation.comparisons.models import Evaluation
+from evaluation.numbering import Numbered
 from labelling.projects.models import Project
 from labelling.team.models import Member
 
 CHOICES = ("left", "right", "tie")
 
 
-class SideBySide(models.Model):
+class SideBySide(Numbered):
     """A judge's opinion on two systems' lists."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="side_by_sides")
     evaluation = models.ForeignKey(Evaluation, models.SET_NULL, null=True, related_name="side_by_sides")
     a = models.CharField(max_length=200)
     b = models.CharField(max_length=200)
-    sentence = models.TextField()
     # The report's `pairwise` less its comparisons, and this comparison less its verdicts.
     judging = models.JSONField()
     figures = models.JSONField()
     asks_people = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    class Meta:
-        ordering = ["-pk"]
-
     def get_absolute_url(self) -> str:
-        return reverse("side-by-side-result", args=[self.project.slug, self.pk])
+        return reverse("side-by-side-result", args=[self.project.slug, self.number])
 
 
 class Matchup(models.Model):

@@ -9,6 +9,7 @@ from typing import Any
 
 from core.errors import Failure
 from evaluation.pairwise.backends import CONCURRENCY, PairwiseBackend
+from evaluation.pairwise.conclusion import conclusion
 from evaluation.pairwise.judge import PairwiseVerdict, one_line
 from evaluation.pairwise.lists import Lists, SystemPair
 from evaluation.pairwise.prompt import OrderedLists
@@ -63,7 +64,7 @@ class Plan:
             )
         except Failure as failure:
             stopped = one_line(failure)
-        return {
+        judging = {
             "judge": self.judge.name,
             "k": self.k,
             "swap": self.swap,
@@ -73,8 +74,9 @@ class Plan:
                 "tokens": int(budget.spent.tokens),
                 "cost": budget.spent.cost if self.judge.price else None,
             },
-            "comparisons": [self._comparison(systems, replies) for systems in self.system_pairs],
         }
+        comparisons = [self._comparison(systems, replies) for systems in self.system_pairs]
+        return {**judging, "comparisons": [found | conclusion(judging, found) for found in comparisons]}
 
     def _comparison(self, systems: SystemPair, replies: dict[str, Reply]) -> dict[str, Any]:
         def reply_to(question: OrderedLists) -> Reply | None:
@@ -85,10 +87,6 @@ class Plan:
         statuses = Counter(verdict["status"] for verdict in verdicts)
         a, b = systems.a, systems.b
         figures = tally((verdict["winner"] for verdict in verdicts), a, b, "The judge")
-        if verdicts and statuses["equal"] == len(verdicts):
-            figures["sentence"] = f"{a} and {b} have the same top {self.k} for every query that was compared."
-        elif not statuses["judged"] and not statuses["inconsistent"]:
-            figures["sentence"] = f"The judge gave no verdict on {b} against {a}."
         return {
             "a": a,
             "b": b,

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import BigIntegerField, Count, QuerySet
+from django.db.models import BigIntegerField, Count, Prefetch, QuerySet, prefetch_related_objects
 from django.db.models.functions import Cast
 from django.utils.crypto import salted_hmac
 
 from core.errors import BadInput
 from evaluation.comparisons.models import Evaluation
+from evaluation.pairwise.conclusion import conclusion
 from evaluation.pairwise.models import Matchup, Preference, SideBySide
 from labelling.projects.models import Project
 from labelling.team.models import Member
@@ -19,7 +20,7 @@ DRAWS = 2**31 - 1
 
 
 def get_side_by_side(project: Project, number: int) -> SideBySide:
-    if saved := project.side_by_sides.filter(pk=number).first():
+    if saved := project.side_by_sides.filter(number=number).first():
         return saved
     raise BadInput(
         f"There is no side by side {number}.",
@@ -48,7 +49,37 @@ def comparison_of(saved: SideBySide) -> dict[str, Any]:
         people = people_result({pk: majority(said) for pk, said in choices.items()}, judge, saved.a, saved.b)
         raters = saved.project.members.filter(pk__in=preferences.values("member")).order_by("name")
         people["raters"] = list(map(str, raters))
-    return {"id": saved.pk, **saved.figures, "asks_people": saved.asks_people, "people": people}
+    today = {**conclusion(saved.judging, saved.figures, people), "asks_people": saved.asks_people}
+    return {"id": saved.number, **saved.figures, **today, "people": people}
+
+
+def listed_side_by_sides(results: Iterable[SideBySide]) -> list[dict[str, Any]]:
+    """What a list shows of each. The sentence has the judge's result, and then people's."""
+    from evaluation.pairwise.verdicts import majority, tally
+
+    saved = list(results)
+    prefetch_related_objects(saved, Prefetch("evaluation", Evaluation.objects.only("number")))
+    choices: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    preferences = _counting().filter(matchup__side_by_side__in=saved)
+    for result, matchup, winner in preferences.values_list("matchup__side_by_side", "matchup", "winner"):
+        choices[result][matchup].append(winner)
+    rows = []
+    for found in saved:
+        sentences = [conclusion(found.judging, found.figures)["sentence"]]
+        if found.pk in choices:
+            sentences.append(
+                tally(map(majority, choices[found.pk].values()), found.a, found.b, "People")["sentence"]
+            )
+        rows.append(
+            {
+                "id": found.number,
+                **{name: getattr(found, name) for name in ("a", "b", "asks_people", "created_at")},
+                "judge": found.judging["judge"],
+                "sentence": " ".join(sentences),
+                "evaluation": found.evaluation.number if found.evaluation else None,
+            }
+        )
+    return rows
 
 
 def matchups_of(saved: SideBySide) -> QuerySet[Matchup]:

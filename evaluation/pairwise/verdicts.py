@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from core.wording import counted, shortened
+from core.wording import shortened
+from evaluation.pairwise.conclusion import record_sentence
 from evaluation.pairwise.judge import PairwiseVerdict
 from evaluation.pairwise.lists import Lists, Result
 from evaluation.scoring.significance import sign_test
@@ -68,10 +69,7 @@ def tally(winners: Iterable[str | None], a: str, b: str, who: str) -> dict[str, 
     counts = Counter(winners)
     decided, p = counts["a"] + counts["b"], sign_test(counts["b"], counts["a"])
     outcome = "unclear" if p > ALPHA else "better" if counts["b"] > counts["a"] else "worse"
-    record = f"{b} won {counted(counts['b'], 'query', 'queries')} and {a} won {counts['a']:,}"
-    finding = {"better": f"preferred {b}", "worse": f"preferred {a}", "unclear": "had no clear preference"}
-    sentence = f"{who} {finding[outcome]}: {record}, with {counted(counts['tie'], 'tie')}."
-    return {
+    figures = {
         "wins_a": counts["a"],
         "wins_b": counts["b"],
         "ties": counts["tie"],
@@ -79,8 +77,8 @@ def tally(winners: Iterable[str | None], a: str, b: str, who: str) -> dict[str, 
         "interval": wilson(counts["b"], decided) if decided else None,
         "p": p,
         "outcome": outcome,
-        "sentence": sentence,
     }
+    return {**figures, "sentence": record_sentence(who, a, b, figures)}
 
 
 def majority(choices: Sequence[str]) -> str:

@@ -21,17 +21,20 @@ from evaluation.pairwise.actions import (
     start_side_by_side,
     undo_preference,
 )
+from evaluation.pairwise.downloads import side_by_side_download
 from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
 from evaluation.pairwise.models import CHOICES
 from evaluation.pairwise.selectors import (
     asked_of,
     blind,
     comparison_of,
+    listed_side_by_sides,
     matchups_of,
     next_matchup,
     verdicts_of,
     waiting_for,
 )
+from evaluation.reports.documents import FILES
 from evaluation.reports.pairwise import section, verdict_card
 from labelling.projects.access import ProjectRequest, lead_page, member_page
 from labelling.projects.models import Project
@@ -101,14 +104,20 @@ def side_by_side(request: ProjectRequest, project: Project) -> HttpResponse:
                 job = start_side_by_side(project=project, limits=form.limits(), **form.choices())
                 return redirect("job", project.slug, job.pk)
             estimate = estimate_in_project(project=project, **form.choices())
-    saved = Paginator(project.side_by_sides.defer("figures"), 20).get_page(request.GET.get("page"))
-    context = {"form": form, "ready": len(runs) > 1, "estimate": estimate, "saved": saved}
+    saved = Paginator(project.side_by_sides.all(), 20).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "ready": len(runs) > 1,
+        "estimate": estimate,
+        "saved": saved,
+        "results": listed_side_by_sides(saved),
+    }
     return render(request, "evaluation/pairwise/start.html", context)
 
 
 @lead_page
 def result(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    saved = get_object_or_404(project.side_by_sides, pk=pk)
+    saved = get_object_or_404(project.side_by_sides, number=pk)
     filters = {
         "": ("All", Q()),
         "b": (f"{saved.b} won", Q(winner="b")),
@@ -139,9 +148,14 @@ def result(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 @lead_page
 @require_POST
 def ask(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    saved = get_object_or_404(project.side_by_sides, pk=pk)
+    saved = get_object_or_404(project.side_by_sides, number=pk)
     ask_people(side_by_side=saved, asking="stop" not in request.POST)
     return redirect(saved)
+
+
+@lead_page
+def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
+    return side_by_side_download(get_object_or_404(project.side_by_sides, number=pk), kind)
 
 
 class ListsForm(forms.Form):
@@ -174,5 +188,14 @@ urlpatterns = [
     path("projects/<slug:project>/side-by-side/", side_by_side, name="side-by-side"),
     path("projects/<slug:project>/side-by-side/<int:pk>/", result, name="side-by-side-result"),
     path("projects/<slug:project>/side-by-side/<int:pk>/ask/", ask, name="ask-people"),
+    *(
+        path(
+            f"projects/<slug:project>/side-by-side/<int:pk>/{name}",
+            download,
+            {"kind": kind},
+            f"side-by-side-{kind}",
+        )
+        for kind, (name, _) in FILES.items()
+    ),
     path("projects/<slug:project>/compare/", compare_lists, name="compare-lists"),
 ]

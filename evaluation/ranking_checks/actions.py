@@ -1,27 +1,36 @@
 import random
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import polars as pl
 from django.db import transaction
 
-from calibration.gate.freezes import record_check, suspend_freeze
+from calibration.gate.freezes import record_check
 from calibration.gate.models import Freeze
 from calibration.gate.status import valid_freeze, why_not_frozen
 from calibration.judges.selectors import get_judge
-from calibration.pool_labelling.models import JudgeLabel
 from core.errors import BadInput, Refused
-from core.frames import frame_of
-from evaluation.comparisons.actions import queue_pairs
-from evaluation.comparisons.selectors import named_runs, project_results, without_failed
-from evaluation.qrels.selectors import project_qrels
+from evaluation.comparisons.holes import pair_ids
+from evaluation.comparisons.selectors import (
+    is_large,
+    named_runs,
+    people_answers,
+)
 from evaluation.ranking_checks.models import RankingCheck
-from evaluation.ranking_checks.statistics import check_order, conclude
-from evaluation.scoring.collection import KEY, Collection, mix
+from evaluation.ranking_checks.results import (
+    finish_ranking_checks,
+    measure,
+    metric_of,
+    record_result,
+)
+from evaluation.ranking_checks.selectors import due_checks
+from evaluation.scoring.collection import KEY, Collection
 from evaluation.scoring.metrics import RANKING_CHECK_METRIC
-from evaluation.scoring.options import Options
+from jobs.actions import start_job
+from jobs.work import Work
 from labelling.projects.models import Project
+from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason
-from labelling.rubrics.selectors import text_of
 
 
 def check_ranking(
@@ -35,9 +44,7 @@ def check_ranking(
     on_step: Callable[[str], object] = lambda step: None,
 ) -> RankingCheck:
     """`known` holds (better, worse). `label_queries` queues the top results of that many random queries."""
-    parsed, *more = Options().under(text_of(project.rubric)).parse([metric])
-    if more or parsed.k is None:
-        raise BadInput(f"A ranking check takes a metric with a k, such as nDCG@10, and not {metric}.")
+    depth = metric_of(project, metric).depth
     twos = list(dict.fromkeys((better, worse) for better, worse in known))
     if any((worse, better) in twos for better, worse in twos):
         raise BadInput("A system can't be known to be both better and worse than another, or than itself.")
@@ -45,20 +52,49 @@ def check_ranking(
     runs = named_runs(project, [*(systems or (run.name for run in project.runs.all())), *named])
     if len(runs) < 2:
         raise Refused("A ranking check takes two systems or more.")
+    finish_ranking_checks(project=project)
     freeze = _freeze(project, judge)
-    on_step("Reading the labels and the runs")
-    labels = without_failed(mix(project_qrels(project, source="people"), _labels_of(freeze, judge)), runs)
-    collection = Collection(labels, project_results(runs, labels, [parsed]))
+    question = {"systems": [run.name for run in runs], "known": [list(two) for two in twos], "metric": metric}
     on_step("Putting the systems in order")
-    found = check_order(collection, parsed, twos)
-    passed, summary = conclude(found)
+    collection, found = measure(freeze, question)
+    queued = []
     if label_queries and not found["reversals"]:
-        found["queued"] = _queue_queries(project, collection, parsed.k, label_queries, seed=freeze.pk)
+        queued = _queue_queries(project, collection, depth, label_queries, seed=freeze.pk)
+        found["queued"] = len(queued)
+    # Asking again while people are labelling adds no second entry to the certificate.
+    unfinished = project.ranking_checks.filter(record__freeze=freeze, waits_for__isnull=False)
+    check = next((check for check in unfinished if check.question == question), None)
     with transaction.atomic():
-        record = record_check(freeze=freeze, kind="ranking", passed=passed, summary=summary, details=found)
-        if found["reversals"]:
-            suspend_freeze(freeze=freeze, reason=f"It failed a ranking check. {summary}", discredited=True)
-    return RankingCheck.objects.get(pk=record.pk)
+        if check is None:
+            record = record_check(freeze=freeze, kind="ranking", passed=None, summary="")
+            check = RankingCheck(project=project, record=record, question=question)
+        check.waits_for = None if found["reversals"] else sorted({*queued, *(check.waits_for or ())}) or None
+        check.save()
+        record_result(check, found)
+    return check
+
+
+def start_finishing_ranking_checks(*, project: Project) -> None:
+    """Finishes the checks whose labels are in: at once, or in a large project as a job."""
+    if not due_checks(project):
+        return
+    if is_large(project):
+        title = "Finish a ranking check"
+        start_job(
+            task=finish_in_background,
+            scope=project.slug,
+            title=title,
+            arguments={},
+            key="ranking",
+            runs_to_end=True,
+        )
+    else:
+        finish_ranking_checks(project=project)
+
+
+def finish_in_background(work: Work) -> dict[str, Any]:
+    finish_ranking_checks(project=Project.objects.get(slug=work.job.scope))
+    return {"summary": "The check's result is on its page.", "tone": "plain"}
 
 
 def _freeze(project: Project, name: str) -> Freeze:
@@ -69,23 +105,16 @@ def _freeze(project: Project, name: str) -> Freeze:
     return freeze
 
 
-def _labels_of(freeze: Freeze, judge: str) -> pl.DataFrame:
-    labels = frame_of(
-        JudgeLabel.objects.counting().filter(freeze=freeze),
-        query=("pair__query__key", pl.String),
-        document=("pair__document__key", pl.String),
-        grade=("grade", pl.Int64),
-    )
-    if labels.is_empty():
-        raise Refused(f"{judge} hasn't labelled the pool yet, so it puts the systems in no order.")
-    return labels
-
-
-def _queue_queries(project: Project, collection: Collection, depth: int, count: int, *, seed: int) -> int:
+def _queue_queries(
+    project: Project, collection: Collection, depth: int, count: int, *, seed: int
+) -> list[int]:
     """A freeze has one random order of queries, so asking for more adds to those already labelled."""
     places = list(range(len(collection.queries)))
     random.Random(seed).shuffle(places)
     wanted = collection.pairs[collection.top_pairs(depth)].filter(
         pl.col("place").is_in(places[:count]), source="judge"
     )
-    return queue_pairs(project=project, pairs=wanted.select(KEY), reason=Reason.CHECK)
+    ids = pair_ids(project, wanted.select(KEY))
+    if unanswered := sorted(set(ids) - set(people_answers(project, ids))):
+        request_labels(project=project, pair_ids=unanswered, overlap=1, reason=Reason.CHECK)
+    return unanswered

@@ -10,8 +10,9 @@ from rest_framework.response import Response
 from core.http import NewestFirst
 from evaluation.comparisons.actions import do_or_start
 from evaluation.comparisons.api import created_or_started, names
-from evaluation.ranking_checks.actions import check_ranking
+from evaluation.ranking_checks.actions import check_ranking, start_finishing_ranking_checks
 from evaluation.ranking_checks.models import RankingCheck
+from evaluation.ranking_checks.selectors import ranking_check_results
 from evaluation.scoring.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
 from jobs.api import JobSerializer
 from labelling.projects.access import LeadView
@@ -35,19 +36,31 @@ class NewRankingCheckSerializer(serializers.Serializer[Any]):
     )
 
 
-class RankingCheckSerializer(serializers.ModelSerializer[RankingCheck]):
-    class Meta:
-        model = RankingCheck
-        fields = ["id", "judge", "freeze", "passed", "summary", "details", "created_at"]
+class RankingCheckSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(help_text="Its number in the project.")
+    judge = serializers.CharField()
+    freeze = serializers.IntegerField()
+    passed = serializers.BooleanField(allow_null=True, help_text="Null while it has too few labels.")
+    summary = serializers.CharField()
+    details = serializers.DictField()
+    asked = serializers.IntegerField(help_text="The pairs that people must label, or 0 once it has finished.")
+    labelled = serializers.IntegerField(help_text="How many of those they have labelled.")
+    created_at = serializers.DateTimeField()
+
+
+def result_of(check: RankingCheck) -> Any:
+    return RankingCheckSerializer(ranking_check_results(check.project, [check])[0]).data
 
 
 class ProjectRankingChecks(LeadView):
     serializer_class = RankingCheckSerializer
     pagination_class = NewestFirst
     queryset = RankingCheck.objects.none()
+    lookup_field, lookup_url_kwarg = "number", "pk"
 
     def get_queryset(self) -> QuerySet[RankingCheck]:
-        return RankingCheck.objects.filter(freeze__project=self.project)
+        start_finishing_ranking_checks(project=self.project)
+        return self.project.ranking_checks.all()
 
 
 @extend_schema_view(get=extend_schema(summary="List the ranking checks, newest first"))
@@ -62,12 +75,17 @@ class RankingChecksView(ProjectRankingChecks, generics.ListAPIView[RankingCheck]
 
         given = self.valid(NewRankingCheckSerializer)
         result = do_or_start(check_ranking, project=self.project, title="Check the judge's ranking", **given)
-        return created_or_started(result, lambda check: RankingCheckSerializer(check).data)
+        return created_or_started(result, result_of)
+
+    def list(self, request: Request, *arguments: Any, **options: Any) -> Response:
+        results = ranking_check_results(self.project, self.paginate_queryset(self.get_queryset()) or [])
+        return self.get_paginated_response(RankingCheckSerializer(results, many=True).data)
 
 
-@extend_schema(summary="Read a ranking check")
-class RankingCheckView(ProjectRankingChecks, generics.RetrieveAPIView[RankingCheck]):
-    pass
+class RankingCheckView(ProjectRankingChecks):
+    @extend_schema(summary="Read a ranking check's progress or result", responses=RankingCheckSerializer)
+    def get(self, request: Request, project: str, pk: int) -> Response:
+        return Response(result_of(self.get_object()))
 
 
 urlpatterns = [

@@ -4,6 +4,7 @@ import click
 
 from core.cli.output import json_option, print_json
 from evaluation.ranking_checks.actions import check_ranking
+from evaluation.ranking_checks.selectors import ranking_check_results
 from evaluation.ranking_checks.tables import ranking_tables
 from evaluation.reports.terminal import print_tables
 from evaluation.scoring.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
@@ -37,17 +38,18 @@ def ranking_check(project: str, as_json: bool, **given: Any) -> None:
     The result goes on its certificate. A significant reversal suspends the freeze and withdraws its labels.
     """
     opened = get_project(project)
-    check = check_ranking(project=opened, **given)
+    (check,) = ranking_check_results(opened, [check_ranking(project=opened, **given)])
+    details = check.pop("details")
     if as_json:
-        print_json({"id": check.pk, "passed": check.passed, "summary": check.summary, **check.details})
+        print_json({**check, **details})
     else:
-        click.echo(check.summary)
-        print_tables(ranking_tables(check.details))
-    if check.details["reversals"]:
+        click.echo(check["summary"])
+        print_tables(ranking_tables(details))
+    if details["reversals"]:
         click.echo("The freeze is suspended, and its labels are withdrawn.", err=True)
-    if check.details.get("queued"):
+    if check["asked"]:
         click.echo(
-            f"Queued {check.details['queued']:,} pairs. Check again once people have labelled.", err=True
+            "People have labelled {labelled:,} of the {asked:,} queued pairs.".format(**check), err=True
         )
-    if not check.passed:
+    if not check["passed"]:
         raise click.exceptions.Exit(1)

@@ -69,6 +69,8 @@ def _covered(collection: Collection, labelled: Flags, metric: Metric) -> dict[st
     tops = {name: results.top(metric.depth) for name, results in collection.systems.items()}
     return {
         name: has_labels
+        # An empty list has no result without a label, and says nothing of the judge.
+        & (grades.per_query(top.query) > 0)
         & (
             grades.per_query(top.query, labelled[top.pair])
             >= ENOUGH_SHARE * grades.per_query(top.query) - TOLERANCE
@@ -143,8 +145,8 @@ def conclude(found: Mapping[str, Any]) -> tuple[bool | None, str]:
         )
     if not found["tested"]:
         sentences.append(
-            f"People haven't labelled enough to order the systems: that takes {ENOUGH_SHARE:.0%} of "
-            f"two systems' top results on {ENOUGH_QUERIES} queries."
+            "Too few labels: people haven't labelled enough to order the systems. That takes "
+            f"{ENOUGH_SHARE:.0%} of two systems' top results on {ENOUGH_QUERIES} queries."
         )
     elif not found["reversals"]:
         sentences.append("Nowhere do people's labels significantly reverse the judge's order.")

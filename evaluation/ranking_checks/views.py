@@ -9,8 +9,8 @@ from core.forms import failures_on
 from evaluation.comparisons.actions import do_or_start
 from evaluation.comparisons.selectors import run_names
 from evaluation.comparisons.views import RunChoices, ScoringForm, go_to
-from evaluation.ranking_checks.actions import check_ranking
-from evaluation.ranking_checks.models import RankingCheck
+from evaluation.ranking_checks.actions import check_ranking, start_finishing_ranking_checks
+from evaluation.ranking_checks.selectors import ranking_check_results
 from evaluation.ranking_checks.tables import ranking_tables
 from evaluation.reports.plots import orders_plot
 from evaluation.scoring.metrics import MOST_LABEL_QUERIES
@@ -43,6 +43,7 @@ class RankingCheckForm(ScoringForm):
 
 @lead_page
 def ranking_checks(request: ProjectRequest, project: Project) -> HttpResponse:
+    start_finishing_ranking_checks(project=project)
     runs = run_names(project)
     frozen = project.freezes.filter(suspended_at=None).values_list("fingerprint__judge__name", flat=True)
     judges = sorted(set(frozen))
@@ -53,18 +54,19 @@ def ranking_checks(request: ProjectRequest, project: Project) -> HttpResponse:
             return go_to(
                 project, do_or_start(check_ranking, project=project, title=title, **form.cleaned_data)
             )
-    checks = RankingCheck.objects.filter(freeze__project=project).defer("details")[:50]
+    checks = ranking_check_results(project, project.ranking_checks.all()[:50])
     context = {"form": form, "ready": len(runs) > 1 and judges, "checks": checks}
     return render(request, "evaluation/ranking_checks/ranking_checks.html", context)
 
 
 @lead_page
 def ranking_check(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    check = get_object_or_404(RankingCheck, freeze__project=project, pk=pk)
-    systems = check.details["systems"]
+    start_finishing_ranking_checks(project=project)
+    (check,) = ranking_check_results(project, [get_object_or_404(project.ranking_checks, number=pk)])
+    systems = check["details"]["systems"]
     context = {
         "check": check,
-        "tables": ranking_tables(check.details),
+        "tables": ranking_tables(check["details"]),
         "plot": systems[2:] and orders_plot(systems),
     }
     return render(request, "evaluation/ranking_checks/ranking_check.html", context)

@@ -16,6 +16,8 @@ SOURCES = {
 def basis_sentences(report: Report) -> list[str]:
     metric = Options.of(report["options"]).primary
     gain = "exponential, 2^grade − 1" if metric.exponential else "linear, equal to the grade"
+    if metric.gains and metric.gains != tuple(range(len(metric.gains))):
+        gain = f"{', '.join(f'{value:g}' for value in metric.gains)}, from grade 0 upwards"
     sentences = [f"A result is relevant from grade {metric.relevant_from}.", f"The gain is {gain}."]
     if mapping := report.get("grade_map"):
         read_as = (f"{value} as {'no label' if grade is None else grade}" for value, grade in mapping.items())

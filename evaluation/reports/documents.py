@@ -54,7 +54,11 @@ def render_html(report: Report, *, assets: Path, title: str = "") -> str:
     from django.template import Context, Engine
 
     context = {
-        **report_context(report, detailed_systems(report)),
+        **(
+            report_context(report, detailed_systems(report))
+            if "verdict" in report
+            else {"side_by_side": sections(report)}
+        ),
         "title": title,
         "stylesheet": (assets / "static/qrelgate.css").read_text("utf-8"),
     }
@@ -63,13 +67,16 @@ def render_html(report: Report, *, assets: Path, title: str = "") -> str:
 
 
 def render_markdown(report: Report) -> str:
-    blocks = ["## Did search get better?", escape(report["verdict"]["sentence"])]
-    blocks += [f"> {escape(caveat['text'])}" for caveat in report["verdict"]["caveats"]]
-    blocks += [escape(" ".join(basis_sentences(report))), *map(_table, score_tables(report))]
+    """A side-by-side result on its own has `pairwise`, and no scores."""
+    blocks, has_scores = ["## Did search get better?"], "verdict" in report
+    if has_scores:
+        blocks.append(escape(report["verdict"]["sentence"]))
+        blocks += [f"> {escape(caveat['text'])}" for caveat in report["verdict"]["caveats"]]
+        blocks += [escape(" ".join(basis_sentences(report))), *map(_table, score_tables(report))]
     for section in (side_by_side := sections(report)):
         blocks += [f"### {escape(section.title)}", escape(f"{section.sentence} {section.check}")]
         blocks += [*(f"> {escape(warning)}" for warning in section.warnings), _table(section.figures)]
-    for system in detailed_systems(report):
+    for system in detailed_systems(report) if has_scores else []:
         blocks += [f"### A closer look at {escape(system)}", *map(_table, detail_tables(report, system))]
         if lists := both_lists(report, system):
             blocks += ["#### Worst regressions", *map(_table, lists)]

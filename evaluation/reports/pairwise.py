@@ -8,7 +8,6 @@ from typing import Any
 from core.wording import counted, listed
 from evaluation.pairwise.lists import SKIPPED
 from evaluation.reports.tables import Cell, Table, figure, p_value
-from evaluation.scoring.verdict import TONES
 
 Part = Mapping[str, Any]
 
@@ -46,7 +45,7 @@ def section(pairwise: Part, comparison: Part) -> Section:
     return Section(
         "Side by side: {b} against {a}".format(**comparison),
         comparison["sentence"],
-        TONES[comparison["outcome"]],
+        comparison["tone"],
         _check(comparison["people"]),
         _warnings(pairwise, comparison),
         _figures(pairwise, comparison),
@@ -154,6 +153,7 @@ def _verdicts(comparison: Part) -> Table:
         [
             Cell(verdict["text"]),
             Cell(_winner(comparison, verdict["winner"])),
+            *([Cell(_winner(comparison, verdict["people"]))] if comparison["people"] else []),
             Cell(verdict["reason"]),
         ]
         for verdict in comparison.get("verdicts", ())
@@ -161,7 +161,7 @@ def _verdicts(comparison: Part) -> Table:
     note = "In the judge's reasons, list A is {a} and list B is {b}.".format(**comparison)
     return Table(
         "Every verdict on {b} against {a}".format(**comparison),
-        ["Query", "Verdict", "Reason"],
+        ["Query", "Verdict", *(["People"] if comparison["people"] else []), "Reason"],
         rows,
         note,
         folded=True,

@@ -33,24 +33,28 @@ OPTIONS = (
 )
 
 
-def shows_report(command: Callable[..., dict[str, Any]]) -> Callable[..., None]:
-    """Shows the report that a command returns, and exits 1 if one of its checks failed."""
+def shows_report(command: Callable[..., dict[str, Any] | None]) -> Callable[..., None]:
+    """Shows the report that a command returns, if any, and exits 1 if one of its checks failed."""
 
     @functools.wraps(command)
     def show(*, as_json: bool, markdown: bool, details: bool, output: Path | None, **given: Any) -> None:
         if as_json and markdown:
             raise click.UsageError("Only one of --json and --markdown can be printed. -o FOLDER writes both.")
         report = command(**given)
+        if report is None:
+            return
+        has_scores = "verdict" in report
         if output:
             _write(report, output)
         if as_json or markdown:
             click.echo(render_file("json" if as_json else "markdown", report, assets=ASSETS), nl=False)
         else:
-            _print(report, details)
+            if has_scores:
+                _print(report, details)
             print_pairwise(report, details)
-        for caveat in report["verdict"]["caveats"]:
+        for caveat in report["verdict"]["caveats"] if has_scores else []:
             click.echo(f"Warning: {caveat['text']}", err=True)
-        if failed := [check["sentence"] for check in report["checks"] if not check["passed"]]:
+        if failed := [check["sentence"] for check in report.get("checks", ()) if not check["passed"]]:
             click.echo("\n".join(f"Failed: {sentence}" for sentence in failed), err=True)
             raise click.exceptions.Exit(1)
 

@@ -4,6 +4,7 @@ from hashlib import sha256
 import numpy as np
 import orjson
 import polars as pl
+from django.utils import timezone
 
 from core.errors import BadInput, Refused
 from evaluation.comparisons.selectors import named_runs, project_labels, project_results, showable
@@ -22,6 +23,9 @@ from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason
 from labelling.rubrics.selectors import text_of
+
+# A judge fails on the odd pair. Past this share of a system's weight, it has no estimate to correct.
+MOST_UNGRADED = 0.05
 
 
 def start_spot_check(
@@ -63,6 +67,7 @@ def start_spot_check(
     )
     if usable.is_empty():
         raise Refused("Nobody can label these results, because their queries or documents aren't loaded.")
+    _require_judged(usable, a, b)
 
     weights, judge = usable["weight"].to_numpy(), usable["judge"].cast(pl.Float64).to_numpy()
     basis = [a, b, parsed.name, parsed.relevant_from, labels, usable.select(*KEY, "weight", "judge").rows()]
@@ -84,5 +89,19 @@ def start_spot_check(
             "left_out": pairs.height - usable.height,
         },
     )
+    # The same draw from a run that was loaded again speaks for that run too.
+    if any(run.created_at > check.created_at for run in runs):
+        check.created_at = timezone.now()
+        check.save(update_fields=["created_at"])
     request_labels(project=project, pair_ids=check.drawn["pair"], overlap=1, reason=Reason.CHECK)
     return check
+
+
+def _require_judged(pairs: pl.DataFrame, a: str, b: str) -> None:
+    for name, own in ((b, pairs.filter(pl.col("weight") > 0)), (a, pairs.filter(pl.col("weight") < 0))):
+        ungraded = own.filter(pl.col("judge").is_null())
+        if abs(ungraded["weight"].sum()) > MOST_UNGRADED * abs(own["weight"].sum()):
+            raise Refused(
+                f"The judge hasn't graded {ungraded.height:,} of the results of {name}, so it has no "
+                "estimate to correct. First pool the runs and have the judge label the pool."
+            )

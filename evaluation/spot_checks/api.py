@@ -28,6 +28,8 @@ class NewSpotCheckSerializer(serializers.Serializer[Any]):
 
 
 class SpotCheckSerializer(serializers.ModelSerializer[SpotCheck]):
+    id = serializers.IntegerField(source="number")
+
     class Meta:
         model = SpotCheck
         fields = ["id", "a", "b", "metric", "created_at"]
@@ -47,6 +49,7 @@ class SpotCheckResultSerializer(serializers.Serializer[Any]):
     interval = serializers.ListField(child=serializers.FloatField(), allow_null=True)
     outcome = serializers.ChoiceField(["waiting", "better", "worse", "unclear"])
     sentence = serializers.CharField()
+    out_of_date = serializers.BooleanField()
 
 
 def result_of(check: SpotCheck) -> Any:
@@ -58,6 +61,7 @@ class ProjectSpotChecks(LeadView):
     serializer_class = SpotCheckSerializer
     pagination_class = NewestFirst
     queryset = SpotCheck.objects.none()
+    lookup_field, lookup_url_kwarg = "number", "pk"
 
     def get_queryset(self) -> QuerySet[SpotCheck]:
         return self.project.spot_checks.defer("drawn")

@@ -1,10 +1,11 @@
 from django.db import models
 from django.urls import reverse
 
+from evaluation.numbering import Numbered
 from labelling.projects.models import Project
 
 
-class SpotCheck(models.Model):
+class SpotCheck(Numbered):
     """Pairs drawn for people, to correct the judge's estimate of b − a."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="spot_checks", db_index=False)
@@ -25,9 +26,11 @@ class SpotCheck(models.Model):
     left_out = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_spot_check_a_draw")]
-        ordering = ["-pk"]
+    class Meta(Numbered.Meta):
+        constraints = [
+            *Numbered.Meta.constraints,
+            models.UniqueConstraint(fields=["project", "digest"], name="one_spot_check_a_draw"),
+        ]
 
     def get_absolute_url(self) -> str:
-        return reverse("spot-check", args=[self.project.slug, self.pk])
+        return reverse("spot-check", args=[self.project.slug, self.number])

@@ -1,13 +1,16 @@
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
-from core.wording import counted
+from core.wording import counted, listed
+from evaluation.comparisons.selectors import people_answers
 from evaluation.scoring.metrics import parse_metric
+from evaluation.scoring.verdict import TONES
 from evaluation.spot_checks.models import SpotCheck
 from evaluation.spot_checks.statistics import Corrected, correct
-from labelling.annotating.grades import people_grades
-from labelling.annotating.models import Label
+from labelling.projects.models import Project
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,12 @@ class SpotCheckResult:
     # waiting, better, worse or unclear, of b
     outcome: str
     sentence: str
+    # One of its runs has been replaced or removed, so it speaks of results that are gone.
+    out_of_date: bool
+
+    @property
+    def tone(self) -> str:
+        return "warn" if self.out_of_date else TONES.get(self.outcome, "warn")
 
     @property
     def notes(self) -> list[str]:
@@ -39,11 +48,22 @@ class SpotCheckResult:
 
 
 def spot_check_result(check: SpotCheck) -> SpotCheckResult:
+    return spot_check_results(check.project, [check])[0]
+
+
+def spot_check_results(project: Project, checks: Iterable[SpotCheck]) -> list[SpotCheckResult]:
+    saved = list(checks)
+    if not saved:
+        return []
+    answers = people_answers(project, {pair for check in saved for pair in check.drawn["pair"]})
+    loaded = dict(project.runs.values_list("name", "created_at"))
+    return [_result(check, answers, loaded) for check in saved]
+
+
+def _result(check: SpotCheck, grades: dict[int, int | None], loaded: dict[str, datetime]) -> SpotCheckResult:
     pairs = check.drawn["pair"]
-    grades = dict(people_grades(check.project, pairs).select("pair", "grade").iter_rows())
-    unsure = Label.objects.standing().filter(pair__in=pairs, grade=None, member__is_counted=True)
-    cant_tell = len(set(unsure.values_list("pair", flat=True)) - set(grades))
-    waiting = len(pairs) - len(grades) - cant_tell
+    cant_tell = sum(grades.get(pair, 0) is None for pair in pairs)
+    waiting = sum(pair not in grades for pair in pairs)
     found = None
     if not waiting:
         found = correct(
@@ -55,8 +75,11 @@ def spot_check_result(check: SpotCheck) -> SpotCheckResult:
             metric=parse_metric(check.metric, relevant_from=check.relevant_from, gains=check.gains)[0],
         )
     outcome, sentence = _finding(check, found) if found else _so_far(check, waiting)
+    gone = [name for name in (check.a, check.b) if name not in loaded or loaded[name] > check.created_at]
+    if gone:
+        sentence = f"Out of date: the results of {listed(gone)} have been replaced or removed. {sentence}"
     return SpotCheckResult(
-        id=check.pk,
+        id=check.number,
         a=check.a,
         b=check.b,
         metric=check.metric,
@@ -69,6 +92,7 @@ def spot_check_result(check: SpotCheck) -> SpotCheckResult:
         interval=[found.low, found.high] if found else None,
         outcome=outcome,
         sentence=sentence,
+        out_of_date=bool(gone),
     )
 
 

@@ -8,9 +8,8 @@ from evaluation.comparisons.actions import do_or_start
 from evaluation.comparisons.selectors import run_names
 from evaluation.comparisons.views import MEASURES, RunChoice, ScoringForm, go_to
 from evaluation.scoring.metrics import ADDITIVE, SPOT_CHECK_LABELS, USUAL_SPOT_CHECK_LABELS
-from evaluation.scoring.verdict import TONES
 from evaluation.spot_checks.actions import start_spot_check
-from evaluation.spot_checks.selectors import spot_check_result
+from evaluation.spot_checks.selectors import spot_check_result, spot_check_results
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -40,7 +39,7 @@ def spot_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     context = {
         "form": form,
         "ready": len(runs) > 1 and project.freezes.exists(),
-        "checks": project.spot_checks.defer("drawn")[:50],
+        "checks": spot_check_results(project, project.spot_checks.all()[:50]),
     }
     return render(request, "evaluation/spot_checks/spot_checks.html", context)
 
@@ -48,10 +47,9 @@ def spot_checks(request: ProjectRequest, project: Project) -> HttpResponse:
 @lead_page
 def spot_check(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 
-    result = spot_check_result(get_object_or_404(project.spot_checks, pk=pk))
+    result = spot_check_result(get_object_or_404(project.spot_checks, number=pk))
     context = {
         "result": result,
-        "tone": TONES.get(result.outcome, "warn"),
         "done": result.drawn - result.waiting,
     }
     return render(request, "evaluation/spot_checks/spot_check.html", context)

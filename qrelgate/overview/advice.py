@@ -107,12 +107,11 @@ def _go_on_calibrating(at: Position, status: JudgeStatus) -> Advice:
 def _use_the_labels(at: Position) -> Advice:
     compare, export = _offer(at, "Compare the systems", "evaluations"), _offer(at, "Export qrels", "export")
     another = Offer("Add another system", f"{reverse('upload', args=[at.project.slug])}?kind=runs")
-    if at.evaluation and at.compared:
-        read = _offer(at, "Read the comparison", "evaluation", at.evaluation.pk)
-        caveats = [caveat["text"] for caveat in at.evaluation.summary["verdict"]["caveats"]]
-        return Advice(None, " ".join([at.evaluation.verdict, *caveats]), [read, another])
-    if at.evaluation:
-        why = "The pool is labelled, and there are new runs or labels since the last comparison."
+    if at.comparison and at.compared:
+        read = _offer(at, "Read the comparison", "evaluation", at.comparison.evaluation.number)
+        return Advice(None, "The pool is labelled, and the last comparison is up to date.", [read, another])
+    if at.comparison:
+        why = "The pool is labelled, and the runs, labels or rubric have changed since the last comparison."
         return Advice(Stage.COMPARE, why, [compare])
     if at.runs > 1:
         return Advice(Stage.COMPARE, "The pool is labelled.", [compare, export])

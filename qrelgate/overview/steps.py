@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef
 
 from calibration.gate.models import Verdict
 from calibration.gate.status import JudgeStatus, due_calibrations, status_of
-from calibration.pool_labelling.selectors import job_key, labels_in_force, withheld_labels
+from calibration.pool_labelling.selectors import labels_in_force, withheld_labels
 from core.wording import counted
+from evaluation.comparisons.status import statuses_of
 from jobs.models import ACTIVE, Job
 from labelling.annotating.models import Label
-from labelling.annotating.selectors import recent_labels
 from labelling.corpus.selectors import loaded_counts, run_outside_pool
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
@@ -42,7 +42,7 @@ class Position:
         self.labelled_by_judge = 0 < project.pool_size <= self.judged
         self.labelled = self.labelled_by_judge or self._labelled_by_people()
         self.job = Job.objects.filter(scope=project.slug, state__in=ACTIVE).first()
-        self.evaluation = project.evaluations.first()
+        self.comparison = next(iter(statuses_of(project, project.evaluations.all()[:1])), None)
         self.compared = self.labelled and self._evaluation_is_current()
         self.exported = project.exports.exists()
 
@@ -75,16 +75,10 @@ class Position:
         return not Pair.objects.filter(~Exists(answered), pk__in=top).exists()
 
     def _evaluation_is_current(self) -> bool:
-        """No run has come since, and nothing from whoever labelled the pool."""
-        if self.evaluation is None:
+        """Its verdict still holds, and no run has come since."""
+        if self.comparison is None or self.comparison.out_of_date:
             return False
-        made = self.evaluation.created_at
-        if self.project.runs.filter(created_at__gt=made).exists():
-            return False
-        if self.freeze and self.labelled_by_judge:
-            labelling = Job.objects.filter(scope=self.project.slug, key=job_key(self.freeze))
-            return not labelling.filter(ended__gt=made).exists()
-        return not recent_labels(self.rubric).filter(created_at__gt=made).exists()
+        return not self.project.runs.filter(created_at__gt=self.comparison.evaluation.created_at).exists()
 
 
 class Stage(StrEnum):

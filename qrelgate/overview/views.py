@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from calibration.gate.status import due_calibrations
+from evaluation.ranking_checks.actions import start_finishing_ranking_checks
 from labelling.projects.access import ProjectRequest, UserRequest, member_page
 from labelling.projects.models import Project
 from labelling.projects.selectors import may_create_projects, projects_led_by, projects_of
@@ -25,10 +26,12 @@ def project_list(request: UserRequest) -> HttpResponse:
 def overview(request: ProjectRequest, project: Project) -> HttpResponse:
     if not request.member.is_lead:
         return redirect("label", project.slug)
+    start_finishing_ranking_checks(project=project)
     position = Position(project)
     context = {
         "steps": steps(position),
         "advice": advise(position),
+        "comparison": position.comparison,
         "is_demo": project.members.filter(simulated=True).exists(),
     }
     return render(request, "qrelgate/overview/overview.html", context)

@@ -50,7 +50,8 @@ def address(route, slug):
     def value(match):
         word, kind, name = match.groups()
         model = next((model for model, words in NUMBERED.items() if word in words.split()), None)
-        number = apps.get_model(model).objects.earliest("pk").pk if model else 1
+        first = apps.get_model(model).objects.earliest("pk") if model else None
+        number = getattr(first, "number", first.pk) if first else 1
         return f"{word}/{slug if name == 'project' else number if kind == 'int' else FROZEN}"
 
     return re.sub(r"([\w-]*)/<(\w+):(\w+)>", value, route)

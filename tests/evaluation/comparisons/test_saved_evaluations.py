@@ -7,7 +7,10 @@ from core.errors import Refused
 from evaluation.comparisons import selectors as evaluations
 from evaluation.comparisons.actions import evaluate_project, reproduce
 from evaluation.comparisons.models import Evaluation, pack
+from evaluation.comparisons.status import status_of
 from labelling.annotating.models import Label
+from labelling.pool.models import Part
+from labelling.projects.models import Project
 from tests.support.annotating import work
 from tests.support.builders import api_client, make_labels
 from tests.support.exports import make_freeze
@@ -49,8 +52,8 @@ def test_it_is_reproduced_after_labels_and_runs_have_changed(project, labelled, 
     saved = evaluate_project(project=project)
     Label.objects.update(grade=0)
     add_run(project, "new", [5])
-    shown = qrelgate("evaluation", "shop", saved.pk, "--reproduce", "--labels", tmp_path / "used.jsonl")
-    assert shown.stdout.startswith("new is better than old") and "every figure is the same" in shown.stderr
+    shown = qrelgate("evaluation", "shop", saved.number, "--reproduce", "--labels", tmp_path / "used.jsonl")
+    assert "said: new is better than old" in shown.stdout and "every figure is the same" in shown.stderr
     used = [json.loads(line) for line in (tmp_path / "used.jsonl").read_text().splitlines()]
     assert (len(used), sum(label["grade"] for label in used)) == (72, 108)
     assert saved.verdict in qrelgate("evaluations", "shop").stdout
@@ -66,7 +69,7 @@ def test_its_page_and_the_api_reproduce_it_and_a_large_project_does_so_as_a_job(
     project, labelled, lead, lead_client
 ):
     saved, api = evaluate_project(project=project), api_client(lead)
-    page, route = f"{saved.get_absolute_url()}reproduce/", f"{API}{saved.pk}/reproduce/"
+    page, route = f"{saved.get_absolute_url()}reproduce/", f"{API}{saved.number}/reproduce/"
     assert "every figure is the same" in lead_client.post(page, follow=True).text
     assert "every figure is the same" in api.post(route).json()["summary"]
 
@@ -93,7 +96,7 @@ def test_an_evaluation_says_when_its_judges_labels_have_been_withdrawn(project, 
     saved = evaluate_project(project=project)
     assert "rests on the judge alone" in saved.full_report()["verdict"]["caveats"][0]["text"]
     suspend_freeze(freeze=freeze, reason="Its people were careless.", discredited=True)
-    assert "withdrawn. Its people were careless." in saved.full_report()["verdict"]["caveats"][0]["text"]
+    assert "withdrawn. Its people were careless." in status_of(saved).sentence
 
 
 def test_a_query_that_an_engine_failed_on_is_skipped_for_every_system(project, labelled):
@@ -108,7 +111,7 @@ def test_one_step_labels_the_holes_even_outside_the_pool(project, pairs, annotat
     project.pairs.filter(rank=1).delete()
     add_run(project, "new", [0, 1, 2, 3, "unloaded"])
     saved = evaluate_project(project=project)
-    said = qrelgate("label-holes", "shop", saved.pk).stdout
+    said = qrelgate("label-holes", "shop", saved.number).stdout
     assert "Queued 24 holes" in said and "12 holes can't be labelled" in said
     work(annotator, 3)
     assert evaluate_project(project=project).summary["holes"]["pairs"] == 12
@@ -142,7 +145,11 @@ def test_a_large_project_is_evaluated_as_a_job(project, labelled, lead):
         client.get(f"/api/projects/shop/jobs/{started.json()['id']}/").json(),
         Evaluation.objects.get(),
     )
-    assert (job["result"]["id"], job["done_url"], saved.metric) == (saved.pk, saved.get_absolute_url(), "P@4")
+    assert (job["result"]["id"], job["done_url"], saved.metric) == (
+        saved.number,
+        saved.get_absolute_url(),
+        "P@4",
+    )
 
 
 @pytest.mark.parametrize("source", ["all", "judge"])
@@ -156,3 +163,54 @@ def test_a_system_does_not_win_because_a_more_lenient_judge_filled_its_holes(pro
     assert (comparison["wins"], comparison["outcome"]) == (12, "unconfirmed")
     assert comparison["judge_alone"] == {"queries": 12, "delta": 0, "p_holm": 1}
     assert "every figure is the same" in reproduce(evaluation=saved)
+
+
+def test_each_project_counts_from_one_and_never_gives_a_number_twice(project, labelled):
+    other = Project.objects.create(slug="other", title="Other")
+    first = evaluate_project(project=project)
+    first.pk, first.project = None, other
+    first.save()
+    evaluate_project(project=project).delete()
+    assert (first.number, evaluate_project(project=project).number) == (1, 3)
+
+
+def test_a_fetched_run_is_not_scored_on_queries_that_it_was_never_asked(project, labelled):
+    add_run(project, "live", [0, 1, 2, 3], queries=8, source={"found_nothing": ["q8"]})
+    report = evaluate_project(project=project, systems=["live", "new"]).summary
+    assert report["queries"]["skipped"]["not_asked"] == ["q10", "q11", "q9"]
+    assert (report["comparisons"][0]["wins"], report["comparisons"][0]["shared"]) == (1, None)
+
+
+def test_a_report_states_its_threshold_gain_and_labels(project, pairs, labelled, annotator, qrelgate):
+    freeze = make_freeze(project, {pair: truth(pair) for pair in pairs})
+    decision = {"kappa_judge": 0.61, "kappa_people": 0.5}
+    freeze.calibration.looks.create(
+        index=0, evidence=[], decision=decision, replaced=0, pool_round=1, pool_size=72
+    )
+    project.members.filter(pk=annotator.pk).update(simulated=True)
+    options = ("--source", "judge", "--gain", "exponential", "--relevant-from", "3")
+    shown = qrelgate("evaluate", "--project", "shop", *options).stdout
+    for words in ("from grade 3", "exponential", "Only a frozen judge's", "with people is 0.61", "simulated"):
+        assert words in shown
+
+
+def test_sealed_grades_are_in_no_report_and_an_export_can_leave_them_out(
+    project, pairs, labelled, lead_client, qrelgate
+):
+    saved = evaluate_project(project=project, systems=["new", "old"])
+    project.pairs.filter(rank=1).update(part=Part.SEALED)
+    address = saved.get_absolute_url()
+    for query in lead_client.get(f"{address}report.json").json()["comparisons"][0]["regressions"]:
+        assert [result["grade"] for result in query["lists"][0]] == [None, 3, 2, 1]
+    assert ">sealed<" in lead_client.get(address).text
+    assert len(lead_client.get(f"{address}labels.jsonl").text.splitlines()) == 60
+    assert "A full file would show" in lead_client.get("/projects/shop/export/").text
+    form = {"format": "trec", "source": "all", "without_sealed": "on"}
+    assert len(lead_client.post("/projects/shop/export/", form).getvalue().splitlines()) == 60
+    assert "shows the grades of 12 sealed pairs" in qrelgate("export", "shop").stderr
+
+
+def test_comparing_every_two_of_many_runs_is_a_job(project, labelled, lead):
+    for n in range(9):
+        add_run(project, f"run{n}", [n % 6])
+    assert api_client(lead).post(API, {"options": {"every_two": True}}, format="json").status_code == 202

@@ -125,7 +125,7 @@ def test_lists_are_closed_until_a_lead_asks_and_after_they_stop(lead, annotator,
     client = api_client(annotator)
     answer = {"lists": client.get(f"{API}compare/").json()["id"], "choice": "tie"}
     assert client.post(f"{API}compare/undo/").status_code == 409
-    api_client(lead).put(f"{API}side-by-side/{asked.pk}/", {"asks_people": False}, format="json")
+    api_client(lead).put(f"{API}side-by-side/{asked.number}/", {"asks_people": False}, format="json")
     assert client.get(f"{API}compare/").status_code == 204
     assert client.post(f"{API}compare/", answer, format="json").status_code == 409
 
@@ -183,3 +183,35 @@ def test_from_the_form_to_peoples_keys_and_back(project, lead, annotator, open_p
         "agrees with them on 8 of 8 queries, and its kappa against them is 1.00"
     ).is_visible()
     assert_accessible(page)
+
+
+def test_a_judge_that_never_answers_fails_its_job(project):
+    load_kettles(project)
+    with scripted_endpoint() as server:
+        server.reply = lambda request: (401, {}, '{"error": {"message": "No."}}')
+        choices = {"twos": [["stale", "fresh"]], "judge": f"openai=m,base_url={server.url}", "operator": True}
+        job = run_job(start_side_by_side(project=project, limits={}, **choices))
+    assert job.state == "failed" and "gave no verdict" in job.message
+
+
+def test_a_judge_that_always_picks_the_first_list_is_said_to_contradict_itself(
+    project, qrelgate, lead_client
+):
+    load_kettles(project)
+    assert (
+        "contradicts itself" in qrelgate("side-by-side", "shop", "--pairwise-judge", "scripted=miss=A").stdout
+    )
+    assert 'lede warn">The judge contradicts itself' in lead_client.get("/projects/shop/side-by-side/1/").text
+    assert "contradicts itself" in lead_client.get("/projects/shop/side-by-side/").text
+
+
+def test_each_download_has_the_judges_and_peoples_verdicts(asked, annotator, lead, lead_client, qrelgate):
+    judge_all(annotator)
+    page, people = asked.get_absolute_url(), "People had no clear preference: fresh won 7"
+    markdown = lead_client.get(f"{page}report.md").text
+    assert "| Query | Verdict | People | Reason |" in markdown and people in markdown
+    assert qrelgate("side-by-sides", "shop", 1, "--markdown").stdout == markdown
+    assert people in lead_client.get(f"{page}report.html").text
+    assert people in lead_client.get("/projects/shop/side-by-side/").text
+    (comparison,) = api_client(lead).get(f"{API}side-by-side/1/report.json").json()["pairwise"]["comparisons"]
+    assert (comparison["verdicts"][0]["winner"], comparison["verdicts"][0]["people"]) == ("b", "b")

@@ -12,7 +12,6 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from evaluation.pairwise.selectors import next_matchup
-from evaluation.ranking_checks.models import RankingCheck
 from jobs.models import Job
 from labelling.accounts.actions import make_link
 from labelling.accounts.models import Purpose
@@ -68,7 +67,7 @@ def _things(project: Project) -> dict[str, object]:
         "jobs": Job.objects.filter(scope=project.slug, state="waiting"),
         "members": project.members.filter(name="colleague"),
         "query-sets": project.query_sets,
-        "ranking-checks": RankingCheck.objects.filter(freeze__project=project),
+        "ranking-checks": project.ranking_checks,
         "runs": project.runs,
         "side-by-side": project.side_by_sides,
         "spot-checks": project.spot_checks,
@@ -79,7 +78,8 @@ def _things(project: Project) -> dict[str, object]:
     invite = make_link(
         Purpose.INVITE, member=project.members.get_or_create(name="invited")[0], role="annotator"
     )
-    return {word: found.earliest("pk").pk for word, found in rows.items()} | {
+    firsts = {word: found.earliest("pk") for word, found in rows.items()}
+    return {word: getattr(first, "number", first.pk) for word, first in firsts.items()} | {
         "join": invite.split("/")[2],
         "reset-password": make_link(Purpose.RESET, user=lead.user).split("/")[2],
         "endpoints": "spare",
