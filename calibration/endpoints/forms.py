@@ -77,6 +77,7 @@ class EndpointForm(Form):
     )
     sends_images = forms.NullBooleanField(
         label="Send documents' images",
+        required=False,
         widget=forms.Select(
             choices={"": "If the provider is a hosted one", True: "Yes", False: "No"}.items()
         ),
