@@ -1,6 +1,7 @@
 """Calibrates SmolLM2-135M-Instruct, served by llama.cpp, against the people of TREC Deep Learning 2019.
 
-The model is far too weak and should be refused. The point is a server that this project didn't write.
+It also answers a side by side. The model is far too weak and should be refused.
+The point is a server that this project didn't write.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from tests.support.reference import DATA
 from tests.support.servers import free_port
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SYSTEMS = ("UNH_bm25", "TUA1-1")
 MODEL_FILE = Path(__file__).parents[1] / "build" / "smollm2-135m-instruct.gguf"
 
 
@@ -74,6 +76,21 @@ def calibrate(installation: Installation, url: str) -> dict:
     return json.loads(calibrated.stdout)
 
 
+def side_by_side(installation: Installation, url: str, home: Path) -> str:
+    """Compares the top two of a weak run and a strong one, on two queries."""
+    for name in SYSTEMS:
+        rows = (DATA / f"dl19/runs/{name}.run").read_text().splitlines(keepends=True)
+        queries = sorted({row.split()[0] for row in rows})[:2]
+        (home / f"{name}.run").write_text("".join(row for row in rows if row.split()[0] in queries))
+        installation.run("load", "dl19", "runs", home / f"{name}.run")
+    judge = f"openai=smollm2,base_url={url},max_product_chars=200,max_tokens=300,timeout=3600"
+    command = installation.command("side-by-side", "dl19", *SYSTEMS, "--pairwise-judge", judge)
+    options = ["--pairwise-k", "2", "--details"]
+    return subprocess.run(
+        [*command, *options], env=installation.env, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -89,12 +106,14 @@ def main() -> None:
         result = calibrate(installation, url)
         minutes = (time.monotonic() - started) / 60
         labelling = installation.run("label", "dl19", "smol", status=None)
+        compared = side_by_side(installation, url, Path(home))
     print("| Model | Verdict | Pairs | kappa_people | kappa_judge | Minutes |\n|---|---|---|---|---|---|")
     kappas = [
         "undefined" if result[k] is None else f"{result[k]:.3f}" for k in ("kappa_people", "kappa_judge")
     ]
     print(f"| {MODEL} | {result['verdict']} | {result['n']} | {' | '.join(kappas)} | {minutes:.0f} |")
     print(f"\n`qrelgate label` ended with status {labelling.returncode}: {labelling.stderr.strip()}")
+    print(f"\n{compared}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from core.errors import Failure
 from jobs.broker import send_on_commit
 from jobs.leases import LEASE
 from jobs.models import RESUMABLE, RUNS_TO_END, STOPPED_STATUS, UNFINISHED, Chunk, Job, State
+from jobs.spending import renew_budget
 from jobs.tasks import task_name
 from jobs.work import Work
 
@@ -113,7 +114,11 @@ def cancel_job(*, job: Job, message: str = "") -> Job:
 
 
 @transaction.atomic
-def resume_job(*, job: Job, background: bool = True) -> Job:
+def resume_job(*, job: Job, background: bool = True, **limits: float | None) -> Job:
+    """`limits` replace those of the same names in its budget, and count what it has spent already."""
+    job.refresh_from_db(from_queryset=Job.objects.select_for_update(no_key=True))
+    if job.resumable:
+        renew_budget(job, {name: limit for name, limit in limits.items() if limit is not None})
     changed = Job.objects.filter(pk=job.pk, state__in=RESUMABLE).update(
         state=State.WAITING,
         message="",

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.wording import duration
 from jobs.models import RUNS_TO_END, Job
+from jobs.spending import SPENDING, spending_figures
 
 
 @dataclass
@@ -45,10 +46,9 @@ def figures(job: Job) -> dict[str, str]:
         shown["Rate"] = f"{job.rate:,.{0 if job.rate >= 10 else 1}f} a second"
     if job.seconds_left:
         shown["Time left"] = duration(job.seconds_left)
+    shown |= spending_figures(job)
     for name, value in {**job.sums, **job.details}.items():
-        if name == "spend" and value is not None:
-            shown["Spend"] = f"${value:,.{4 if 0 < value < 0.1 else 2}f}"
-        elif name not in ("step", RUNS_TO_END) and isinstance(value, str | int | float):
+        if name not in ("step", RUNS_TO_END, *SPENDING) and isinstance(value, str | int | float):
             text = value if isinstance(value, str) else f"{round(value, 2):,}"
             shown[name.replace("_", " ").capitalize()] = text
     return shown

@@ -2,8 +2,10 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -14,6 +16,11 @@ from jobs.progress import ProgressUpdate
 # A Celery task ends after this many chunks, which are 50,000 pairs of a labelling job. Each piece checks
 # its judge at its start and its end, so much smaller ones would cost calls and time.
 CHUNKS_A_PIECE = 200
+
+
+def pieces_for(chunks: int) -> int:
+    """How many pieces one worker makes of so many chunks."""
+    return max(ceil(chunks / CHUNKS_A_PIECE), 1) if settings.CELERY_BROKER_URL else 1
 
 
 class Work:

@@ -42,6 +42,7 @@ class Amount:
 class OverBudget(Stopped):
     def __init__(self, exceeded: str) -> None:
         super().__init__(f"Stopped at the budget's limit on {exceeded}.")
+        self.exceeded = exceeded
 
 
 # What `Budget` takes.

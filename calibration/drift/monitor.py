@@ -1,112 +1,191 @@
-"""Checks a frozen judge for drift during a job. A label is released only once a later check passes."""
+"""Watches a frozen judge for drift throughout a job. A label is released only once later checks pass.
 
-from typing import Any
-from uuid import UUID, uuid4
+A worker asks all the canaries at its start and its end, and one after every few pairs in between. A swap
+that lasts shows in a round of those. One that is soon over shows in too few, so each canary that differs is
+followed up: the pairs that were asked next to it are asked again.
+"""
 
-from asgiref.sync import sync_to_async
-from django.db import transaction
-from django.db.models import Max
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice, zip_longest
+from typing import Protocol
 
-from calibration.drift.models import CanarySet
-from calibration.drift.statistics import Tally, read_check
-from calibration.drift.unchecked_replies import (
-    release_labels,
-    replace_replies,
-    require_not_suspended,
-    unchecked_sessions,
-)
-from calibration.gate.freezes import record_check, suspend_freeze
-from calibration.gate.models import Freeze
-from calibration.judges.backends import Grader
-from calibration.judges.models import Reply
+from calibration.drift.statistics import FOLLOW_UP_SIZES, SPACING, Tally, read_check, read_follow_up
 from calibration.judges.prompt import Graded, Question
-from calibration.pool_labelling.models import Ledger
 from core.errors import Stopped
 from llm.replies import Answer
 from llm.runner import for_each
 
+Grader = Callable[[Question], Awaitable[Answer[Graded]]]
+NEIGHBOURS = FOLLOW_UP_SIZES[-1] // 2
+
+
+@dataclass(slots=True)
+class Asked:
+    """A question, and the grade that the judge gave for it, if it has given one."""
+
+    question: Question
+    grade: int | None = None
+
+
+@dataclass(slots=True)
+class Doubt:
+    """The pairs that were asked just before a canary and just after it, nearest first."""
+
+    before: list[Asked]
+    after: list[Asked]
+
+    def nearest(self) -> Iterator[Asked]:
+        pairs = (asked for two in zip_longest(self.before, self.after) for asked in two)
+        return (asked for asked in pairs if asked and asked.grade is not None)
+
+
+class Records(Protocol):
+    """Where a worker's checks are kept, and what it shares with the job's other workers."""
+
+    async def begin(self) -> tuple[int, int]:
+        """Returns the next check's number in the job, and a mark that covers every reply so far."""
+
+    async def record(self, what: str, tally: Tally, number: int, *, passed: bool) -> None:
+        """Keeps a check. If it failed, suspends the freeze and raises."""
+
+    async def release(self, mark: int) -> None:
+        """Releases the worker's labels up to the mark."""
+
+    async def announce(self, raised: int, settled: int) -> None:
+        """Tells the other workers how many doubts this one has had, and how many it has followed up."""
+
+    async def wait_for_others(self) -> None:
+        """Returns once the other workers have followed up the doubts that they have now."""
+
 
 class DriftMonitor:
-    """Runs the drift checks of one worker's session, whose replies carry its id until a check covers them."""
+    """One worker's checks. It puts the worker's questions to the judge, with canaries among them."""
 
-    def __init__(self, freeze: Freeze, ledger: Ledger, concurrency: int) -> None:
-        self.id = uuid4()
-        self.freeze, self._ledger, self._concurrency = freeze, ledger, concurrency
-        self._baseline = Tally(freeze.canaries["changed"], freeze.canaries["asked"])
-        self._canaries = CanarySet.objects.get(pk=freeze.canaries["set"]).canaries
-        self._adopted: dict[UUID, int] = {}
+    def __init__(
+        self,
+        *,
+        grade: Grader,
+        records: Records,
+        canaries: Sequence[Asked],
+        baseline: Tally,
+        labels: int,
+        concurrency: int,
+    ) -> None:
+        self._grade, self._records, self._canaries = grade, records, canaries
+        self._baseline, self._labels, self._concurrency = baseline, labels, concurrency
+        self._in_turn, self._spare = cycle(canaries), cycle(reversed(canaries))
+        self._recent: deque[Asked] = deque(maxlen=NEIGHBOURS)
+        self._following: list[Asked] = []
+        self._doubts: deque[Doubt] = deque()
+        self._round: list[bool] = []
+        self._started = self._settled = self._mark = 0
 
-    async def check(self, grade: Grader) -> int:
-        """Asks the canaries, then releases earlier labels or suspends the freeze. Returns how many rounds."""
-        number, newest = await sync_to_async(self._begin)()
-        questions = [Question(**canary["question"]) for canary in self._canaries]
-        rounds: list[Tally] = []
-        reading = "ask_again"
-        while reading == "ask_again":
-            answers = await self._ask(grade, questions)
-            rounds.append(_tally([canary["grade"] for canary in self._canaries], answers))
-            reading = read_check(baseline=self._baseline, rounds=rounds, number=number)
-        tally = Tally(*map(sum, zip(*rounds, strict=True)))
-        await sync_to_async(self._record)("canary answers", tally, number, passed=reading == "steady")
-        await sync_to_async(release_labels)(self.freeze, {**self._adopted, self.id: newest})
-        self._adopted.clear()
-        return len(rounds)
+    async def grade(self, question: Question) -> Answer[Graded]:
+        """Asks about a pair, after a canary if one is due."""
+        self._started += 1
+        if self._started % SPACING == 0:
+            await self._ask_canary()
+        asked = Asked(question)
+        self._recent.append(asked)
+        if len(self._following) < NEIGHBOURS:
+            self._following.append(asked)
+        answer = await self._grade(question)
+        if answer.value:
+            asked.grade = answer.value.grade
+        return answer
 
-    async def adopt_unchecked_replies(self, grade: Grader) -> int:
-        """Takes on replies that no check followed, as after a crash, for the next check to cover.
+    async def keep_up(self) -> None:
+        """Follows up doubts. After each round of canaries, releases the labels from before that round."""
+        await self.follow_up()
+        if len(self._round) >= len(self._canaries):
+            tally, self._round = Tally(sum(self._round), len(self._round)), []
+            number, mark = await self._records.begin()
+            await self._decide([tally], number)
+            await self._records.release(self._mark)
+            self._mark = mark
 
-        Canaries speak only for the model that answers now. So the newest replies of each session are asked
-        again: a swap that outlasted them shows as drift, and the answers of a later one are replaced.
-        """
-        found = await sync_to_async(unchecked_sessions)(self.freeze, but=self.id)
-        for session in found:
-            answers = await self._ask(grade, [item.question for item in session.items])
-            if not session.whole:
-                number, _ = await sync_to_async(self._begin)()
-                tally = _tally([reply.grade for reply in session.replies], answers)
-                steady = read_check(baseline=self._baseline, rounds=[tally], number=number) != "drifted"
-                await sync_to_async(self._record)(
-                    "stored answers that were asked again", tally, number, passed=steady
-                )
-            await sync_to_async(replace_replies)(self.freeze, session, answers, self.id)
-        self._adopted |= {session.watch: session.newest for session in found}
-        return len(found)
+    async def check(self) -> int:
+        """Asks all the canaries, then releases earlier labels or suspends the freeze. Returns the rounds."""
+        await self.follow_up()
+        number, self._mark = await self._records.begin()
+        rounds = await self._decide([await self._compare(self._canaries)], number)
+        await self._records.wait_for_others()
+        await self._records.release(self._mark)
+        return rounds
 
-    async def require_answer(self, grade: Grader) -> None:
+    async def check_stored(self, stored: Sequence[Asked], answers: Sequence[Answer[Graded]]) -> None:
+        """Holds stored grades against what the judge answers today."""
+        number, _ = await self._records.begin()
+        tally = _tally(stored, answers)
+        steady = read_check(baseline=self._baseline, rounds=[tally], number=number) != "drifted"
+        await self._records.record("stored answers that were asked again", tally, number, passed=steady)
+
+    async def require_answer(self) -> None:
         """Asks one canary, and raises Stopped if that fails too: then the endpoint is down."""
-        await self._ask(grade, [Question(**self._canaries[0]["question"])])
+        await self.ask_again(self._canaries[:1])
 
-    async def _ask(self, grade: Grader, questions: list[Question]) -> list[Answer[Graded]]:
+    async def ask_again(self, earlier: Sequence[Asked]) -> list[Answer[Graded]]:
         answers: dict[int, Answer[Graded]] = {}
 
         async def ask(place: int) -> None:
-            answers[place] = await grade(questions[place])
+            answers[place] = await self._grade(earlier[place].question)
             if answers[place].fault:
                 raise Stopped(f"The endpoint has stopped answering. {answers[place].failure}")
 
-        await for_each(range(len(questions)), ask, self._concurrency)
-        return [answers[place] for place in range(len(questions))]
+        await for_each(range(len(earlier)), ask, self._concurrency)
+        return [answers[place] for place in range(len(earlier))]
 
-    @transaction.atomic
-    def _begin(self) -> tuple[int, int]:
-        ledger = Ledger.objects.select_for_update().get(pk=self._ledger.pk)
-        ledger.checks += 1
-        ledger.save(update_fields=["checks"])
-        return ledger.checks, Reply.objects.aggregate(newest=Max("pk"))["newest"] or 0
+    async def follow_up(self) -> None:
+        """More canaries show a swap that is still on, and the doubted pairs one that is over."""
+        while self._doubts:
+            await self._ask_while_they_differ(self._spare, "canary answers")
+            await self._ask_while_they_differ(self._doubts[0].nearest(), "answers that were asked again")
+            self._doubts.popleft()
+            self._settled += 1
+            await self._announce()
 
-    def _record(self, what: str, tally: Tally, number: int, *, passed: bool) -> None:
-        summary = (
-            f"{tally.changed} of {tally.asked} {what} differed. When it was frozen, the judge differed "
-            f"from itself on {self._baseline.changed} of {self._baseline.asked}."
-        )
-        details: dict[str, Any] = {"job": self._ledger.job_id, "number": number, **tally._asdict()}
-        with transaction.atomic():
-            record_check(freeze=self.freeze, kind="canary", passed=passed, summary=summary, details=details)
-            if not passed:
-                suspend_freeze(freeze=self.freeze, reason=f"The model behind the name has changed: {summary}")
-        require_not_suspended(self.freeze)
+    async def _ask_canary(self) -> None:
+        canary, doubt = next(self._in_turn), Doubt(list(reversed(self._recent)), [])
+        self._following = doubt.after
+        answer = await self._grade(canary.question)
+        if not answer.fault:
+            self._round.append(differs := _differs(canary, answer))
+            if differs:
+                self._doubts.append(doubt)
+                await self._announce()
+
+    async def _announce(self) -> None:
+        await self._records.announce(self._settled + len(self._doubts), self._settled)
+
+    async def _ask_while_they_differ(self, earlier: Iterator[Asked], what: str) -> None:
+        tally = Tally(0, 0)
+        for size in FOLLOW_UP_SIZES:
+            more = await self._compare(list(islice(earlier, size - tally.asked)))
+            tally = Tally(tally.changed + more.changed, tally.asked + more.asked)
+            reading = read_follow_up(baseline=self._baseline, tally=tally, labels=self._labels)
+            if reading == "drifted":
+                number, _ = await self._records.begin()
+                await self._records.record(what, tally, number, passed=False)
+            if reading == "steady":
+                return
+
+    async def _decide(self, rounds: list[Tally], number: int) -> int:
+        while (reading := read_check(baseline=self._baseline, rounds=rounds, number=number)) == "ask_again":
+            rounds.append(await self._compare(self._canaries))
+        tally = Tally(*map(sum, zip(*rounds, strict=True)))
+        await self._records.record("canary answers", tally, number, passed=reading == "steady")
+        return len(rounds)
+
+    async def _compare(self, earlier: Sequence[Asked]) -> Tally:
+        return _tally(earlier, await self.ask_again(earlier))
 
 
-def _tally(before: list[int | None], answers: list[Answer[Graded]]) -> Tally:
-    after = [answer.value.grade if answer.value else None for answer in answers]
-    return Tally(sum(a != b for a, b in zip(before, after, strict=True)), len(before))
+def _differs(earlier: Asked, answer: Answer[Graded]) -> bool:
+    """A canary that had no answer at the freeze has nothing to differ from."""
+    return earlier.grade is not None and (answer.value is None or answer.value.grade != earlier.grade)
+
+
+def _tally(earlier: Sequence[Asked], answers: Sequence[Answer[Graded]]) -> Tally:
+    return Tally(sum(map(_differs, earlier, answers)), len(earlier))

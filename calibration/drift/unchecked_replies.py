@@ -4,7 +4,7 @@ They are a running or crashed job's, a calibration's or the lab's. `Reply.watch`
 that asked for them, until a check clears it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -41,8 +41,8 @@ def unchecked_replies(freeze: Freeze) -> QuerySet[Reply]:
     return Reply.objects.filter(fingerprint=freeze.fingerprint_id, watch__isnull=False, pair__isnull=False)
 
 
-def unchecked_sessions(freeze: Freeze, *, but: UUID) -> list[UncheckedSession]:
-    ids = unchecked_replies(freeze).exclude(watch=but).values_list("watch", flat=True).distinct()
+def unchecked_sessions(freeze: Freeze, *, but: Collection[UUID]) -> list[UncheckedSession]:
+    ids = unchecked_replies(freeze).exclude(watch__in=but).values_list("watch", flat=True).distinct()
     found = [_newest_of(freeze, watch) for watch in ids if watch]
     return [session for session in found if session]
 

@@ -11,12 +11,13 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from calibration.gate.actions import calibrate as calibration_task
 from calibration.gate.actions import set_thresholds, start_calibration
 from calibration.gate.freezes import bring_back, set_aside
 from calibration.gate.models import Look, thresholds_of
 from calibration.gate.selectors import agreements_at, calibration_effort
 from calibration.gate.status import due_calibrations, freezes_resting_on, latest_calibration, status_of
-from calibration.judges.forms import BudgetForm
+from calibration.judges.forms import BudgetForm, budget_form
 from calibration.judges.selectors import get_judge, newest_judges
 from core.forms import EditForm, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
@@ -52,7 +53,7 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
         "effort": calibration_effort(project),
         "due": due_calibrations([project]),
         "form": form,
-        "limits": BudgetForm(),
+        "limits": budget_form(project, calibration_task),
     }
     return render(request, "calibration/gate/calibrations.html", context)
 
@@ -72,7 +73,7 @@ def calibration_detail(request: ProjectRequest, project: Project, pk: int) -> Ht
         return render(request, "calibration/gate/_next.html", context)
     context |= {
         "judge": calibration.fingerprint.judge,
-        "limits": BudgetForm(),
+        "limits": budget_form(project, calibration_task),
         "agreements": agreements_at(status.look) if status.look else [],
         "grade_names": rubric.grade_names,
         "plot": plot_of_looks(

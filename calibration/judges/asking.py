@@ -9,7 +9,7 @@ from typing import Any
 
 from calibration.gate.freezes import record_check, suspend_freeze
 from calibration.judges.backends import ModelChanged
-from calibration.judges.budgets import JobBudget, checked_concurrency
+from calibration.judges.budgets import JobBudget, checked_concurrency, why_it_stopped
 from calibration.judges.cache import ReplyCache
 from calibration.judges.fingerprints import forget_replies
 from calibration.judges.models import Fingerprint, Judge, Reply
@@ -69,7 +69,7 @@ def ask_items(
     try:
         with suspending_on_model_change(fingerprint):
             batch.run(
-                lambda: backend.grader(fingerprint.parts, budget, concurrency),
+                lambda: backend.grader(fingerprint.asking_parts, budget, concurrency),
                 concurrency=concurrency,
                 most_faults=1,
                 on_progress=on_progress,
@@ -139,6 +139,8 @@ def run_judge_job(work: Work, ask: Callable[..., dict[str, Any]]) -> dict[str, A
     except _WoundUp:
         return {}
     except OverBudget as stop:
-        raise Stopped(f"{stop} To go on, start it again with a new budget: its replies are kept.") from None
+        budget.report()
+        cause = why_it_stopped(work, stop)
+        raise Stopped(f"{cause} To go on, start it again with a new budget: its replies are kept.") from None
     finally:
         budget.report()

@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from calibration.judges.prompt import Graded, GradingPrompt, Question, on_scale
@@ -175,9 +175,11 @@ class ModelBackend(JudgeBackend):
             raise Refused(
                 f"The endpoint {self.judge.endpoint} has changed. Calibrate {self.judge.name} again."
             )
-        probed = RequestFormat(**parts["dialect"])
+        probed, model = RequestFormat(**parts["dialect"]), self.chat_model
+        if parts.get("fixed_reply_limit"):
+            model = replace(model, parameters={**model.parameters, "max_tokens": probed.max_tokens})
         asker = model_asker(
-            self.chat_model,
+            model,
             GradingPrompt(parts),
             budget,
             concurrency,

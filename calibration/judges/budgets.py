@@ -9,9 +9,10 @@ from asgiref.sync import sync_to_async
 from django.db import transaction
 
 from calibration.pool_labelling.models import Ledger
-from core.errors import BadInput
+from core.errors import BadInput, Stopped
+from jobs.spending import BUDGET_SPENT, spending_at_stop
 from jobs.work import Work
-from llm.budget import Amount, Budget
+from llm.budget import Amount, Budget, OverBudget
 from llm.limits import MOST_CONCURRENCY
 
 
@@ -21,21 +22,42 @@ def checked_concurrency(concurrency: int) -> int:
     return concurrency
 
 
+class Spending:
+    """Turns what a budget has used into additions to its job's sums."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self._spent, self._doubtful = budget, budget.spent, budget.doubtful
+
+    def news(self) -> dict[str, float]:
+        """What was used since the last time, and the most that lost replies may have used."""
+        new, self._spent = self._budget.spent - self._spent, self._budget.spent
+        lost, self._doubtful = self._budget.doubtful - self._doubtful, self._budget.doubtful
+        sums = {"calls": round(new.calls), "tokens": round(new.tokens), "spend": new.cost}
+        sums |= {"lost_tokens": round(lost.tokens), "lost_spend": lost.cost}
+        return {name: amount for name, amount in sums.items() if amount}
+
+
 class JobBudget(Budget):
     """The budget of a job that one worker does. What it spent before a pause counts."""
 
     def __init__(self, work: Work) -> None:
         super().__init__(**work.arguments["limits"])
-        self._work, self.concurrency = work, work.arguments.get("concurrency")
-        earlier = Amount(*(work.job.sums.get(name, 0) for name in ("calls", "tokens", "spend")))
-        self.spent = self._reported = earlier
+        self._work, self.concurrency, sums = work, work.arguments.get("concurrency"), work.job.sums
+        self.spent = Amount(*(sums.get(name, 0) for name in ("calls", "tokens", "spend")))
+        self.doubtful = Amount(0, sums.get("lost_tokens", 0), sums.get("lost_spend", 0))
+        self._spending = Spending(self)
 
     def report(self) -> None:
-        """Adds to the job's sums, calls that may have been paid for included."""
-        used = self.spent + self.doubtful
-        new, self._reported = used - self._reported, used
-        sums = {"calls": round(new.calls), "tokens": round(new.tokens), "spend": new.cost}
-        self._work.advance(0, **{name: amount for name, amount in sums.items() if amount})
+        self._work.advance(0, **self._spending.news())
+
+
+def why_it_stopped(work: Work, stop: Stopped) -> str:
+    """The cause of a job's stop. One at the budget gets its figures, and the job is marked as spent."""
+    if not isinstance(stop, OverBudget):
+        return str(stop)
+    work.report(**{BUDGET_SPENT: True})
+    work.save()
+    return f"{stop} {spending_at_stop(work.job, stop.exceeded)}"
 
 
 # A worker draws for this many calls at a time. What a killed worker had drawn counts as spent.

@@ -1,16 +1,20 @@
+from collections.abc import Callable
+from typing import Any
+
 from django import forms
 
-from core.forms import Form
-from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
-
-
-class LimitsForm(Form):
-    max_cost = forms.FloatField(label="Most US dollars", required=False, min_value=0, max_value=MOST_DOLLARS)
-    max_tokens = forms.IntegerField(label="Most tokens", required=False, min_value=0, max_value=MOST_COUNT)
-    max_judgments = forms.IntegerField(label="Most calls", required=False, min_value=0, max_value=MOST_COUNT)
+from labelling.project_jobs.forms import LimitsForm
+from labelling.project_jobs.selectors import last_budget
+from labelling.projects.models import Project
+from llm.limits import MOST_CONCURRENCY
 
 
 class BudgetForm(LimitsForm):
     concurrency = forms.IntegerField(
         label="Calls at once", required=False, min_value=1, max_value=MOST_CONCURRENCY
     )
+
+
+def budget_form(project: Project, task: Callable[..., Any], data: Any = None) -> BudgetForm:
+    """The form for a job's budget, filled in with that of the last such job."""
+    return BudgetForm(data, initial=last_budget(project, task))

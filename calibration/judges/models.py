@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from calibration.endpoints.models import Endpoint
@@ -73,6 +75,8 @@ class Fingerprint(models.Model):
     digest = models.CharField(max_length=64)
     parts = models.JSONField()
     forgotten = models.BooleanField(default=False)
+    # It was frozen when a cut-off reply got no more room, and what a frozen judge is sent never changes.
+    fixed_reply_limit = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -84,6 +88,11 @@ class Fingerprint(models.Model):
 
     def __str__(self) -> str:
         return self.digest[:12]
+
+    @property
+    def asking_parts(self) -> dict[str, Any]:
+        """The parts that a backend needs to ask the judge."""
+        return {**self.parts, "fixed_reply_limit": self.fixed_reply_limit}
 
 
 class Reply(models.Model):

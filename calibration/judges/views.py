@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from calibration.endpoints.forms import endpoint_field, offer_endpoints
 from calibration.endpoints.selectors import open_endpoints
+from calibration.gate.actions import calibrate as calibration_task
 from calibration.gate.selectors import calibration_effort, listed_judges
 from calibration.gate.status import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
 from calibration.judges.actions import (
@@ -19,7 +20,7 @@ from calibration.judges.actions import (
     require_unused_name,
 )
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
-from calibration.judges.forms import BudgetForm
+from calibration.judges.forms import budget_form
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.quick_test import latest_quick_test, start_quick_test
@@ -119,7 +120,7 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
         "outgrown": freeze and has_outgrown(freeze),
         "why_not": "" if freeze else why_not_frozen(newest),
         "calibration": calibration,
-        "limits": BudgetForm(),
+        "limits": budget_form(project, calibration_task),
         "effort": None if calibration else calibration_effort(project),
         "fingerprint": freeze.fingerprint if freeze else newest.fingerprints.filter(forgotten=False).last(),
         "versions": versions_of(project, judge).defer("examples"),

@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST
 
 from calibration.gate.status import valid_freeze
 from calibration.judges.actions import Example
+from calibration.judges.forms import budget_form
 from calibration.judges.models import Judge
 from calibration.judges.quick_test import start_quick_test
 from calibration.judges.selectors import judge_or_404, messages_for
 from calibration.judges.views import ModelForm
-from calibration.lab.actions import draft_judge, start_tryout
+from calibration.lab.actions import draft_judge, start_tryout, tryout
 from calibration.lab.selectors import find_pair, pairs_for_lab, suggested_examples
 from calibration.lab.tryouts import load_lab
 from calibration.lab.views import render_lab
@@ -65,14 +66,15 @@ def _model_or_404(project: Project, name: str) -> Judge:
 def editor(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     last = _model_or_404(project, judge)
     form = EditorForm(last, request.POST or None)
-    if form.is_valid():
+    limits = budget_form(project, tryout, request.POST or None)
+    if form.is_valid() and limits.is_valid():
         with failures_on(form):
             saved = form.save(project, last.name, form.examples())
             messages.success(
                 request, f"{saved} stands: no grade can change." if saved == last else f"Saved {saved}."
             )
             if "try" in request.POST:
-                return redirect("job", project.slug, start_tryout(judge=saved).pk)
+                return redirect("job", project.slug, start_tryout(judge=saved, **limits.cleaned_data).pk)
             start_quick_test(judge=saved)
             return redirect("judge", project.slug, saved.name)
     return render_lab(
@@ -80,6 +82,7 @@ def editor(request: ProjectRequest, project: Project, judge: str) -> HttpRespons
         last,
         "editor",
         form=form,
+        limits=limits,
         frozen=valid_freeze(last),
         candidates=_candidates(last, form),
         grades=[(str(grade), name) for grade, name in enumerate(project.rubric.grade_names)],

@@ -15,10 +15,12 @@ from django.views.decorators.http import require_POST
 
 from calibration.gate.samples import sealed_sample
 from calibration.gate.sampling import UNSEALING, open_sample_in_lab
-from calibration.judges.forms import BudgetForm
+from calibration.judges.forms import budget_form
 from calibration.judges.models import Judge
 from calibration.judges.selectors import judge_or_404
 from calibration.lab.actions import PAIRS_A_PROBE, queue_practice_set, start_probes, start_tryout
+from calibration.lab.actions import probes as probes_task
+from calibration.lab.actions import tryout as tryout_task
 from calibration.lab.probes import PROBES
 from calibration.lab.selectors import latest_probing, people_confusions, practice_state, unsealed_sample
 from calibration.lab.tryouts import get_version, leanings_of, load_lab
@@ -96,7 +98,7 @@ def render_lab(request: ProjectRequest, judge: Judge, tab: str, **context: Any) 
 @lead_page
 def versions(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest, chosen = judge_or_404(project, judge), chosen_in(request)
-    form = BudgetForm(request.POST if request.method == "POST" else None)
+    form = budget_form(project, tryout_task, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with failures_on(form):
             wanted = get_version(newest, chosen["version"])
@@ -135,7 +137,7 @@ def queue_practice(request: ProjectRequest, project: Project, judge: str) -> Htt
 @lead_page
 def probes(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest = judge_or_404(project, judge)
-    form = BudgetForm(request.POST if request.method == "POST" else None)
+    form = budget_form(project, probes_task, request.POST if request.method == "POST" else None)
     if form.is_valid():
         with failures_on(form):
             return redirect("job", project.slug, start_probes(judge=newest, **form.cleaned_data).pk)

@@ -8,18 +8,19 @@ from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.urls import reverse
 
-from calibration.drift.monitor import DriftMonitor
+from calibration.drift.session import WorkerSession
 from calibration.drift.statistics import CLOSING_MARGIN
 from calibration.drift.unchecked_replies import require_not_suspended
 from calibration.gate.growth import check_growth
 from calibration.gate.models import Freeze
 from calibration.gate.status import require_freeze, valid_freeze
 from calibration.judges.asking import suspending_on_model_change
-from calibration.judges.budgets import SharedBudget, checked_concurrency
+from calibration.judges.budgets import SharedBudget, Spending, checked_concurrency, why_it_stopped
 from calibration.judges.models import Judge
 from calibration.pool_labelling.estimate import estimate_labelling
 from calibration.pool_labelling.models import Ledger
 from calibration.pool_labelling.selectors import (
+    CHUNK,
     failed_replies,
     job_key,
     labels_in_force,
@@ -34,8 +35,6 @@ from jobs.models import Job
 from jobs.work import Work
 from llm.budget import Amount, Budget
 
-CHUNK = 250
-
 
 def start_labelling(
     *, judge: Judge, concurrency: int | None = None, background: bool = True, **limits: Any
@@ -43,7 +42,7 @@ def start_labelling(
     """`limits` are those of `Budget`. The job takes every pooled pair that the freeze has no label for."""
     concurrency = checked_concurrency(judge.backend.concurrency if concurrency is None else concurrency)
     budget = Budget(**limits)
-    budget.concurrency = concurrency
+    budget.concurrency, before = concurrency, Spending(budget)
     if freeze := valid_freeze(judge):
         check_growth(freeze=freeze, budget=budget)
     freeze = require_freeze(judge=judge)
@@ -66,7 +65,9 @@ def start_labelling(
             done_url=reverse("judge-label", args=[judge.project.slug, judge.name]),
             background=background,
         )
-        Ledger.objects.get_or_create(job=job, defaults=asdict(budget.committed))
+        _, is_new = Ledger.objects.get_or_create(job=job, defaults=asdict(budget.committed))
+        if is_new:
+            Job.objects.filter(pk=job.pk).update(sums=before.news())
     return job
 
 
@@ -93,24 +94,23 @@ def label_pool(work: Work) -> dict[str, Any]:
     if not work.job.total and not withheld_labels(freeze).exists():
         return _result(freeze)
     ledger, concurrency = Ledger.objects.get(job=work.job), work.arguments["concurrency"]
-    budget, monitor = (
+    budget, session = (
         SharedBudget(ledger.pk, **work.arguments["limits"]),
-        DriftMonitor(freeze, ledger, concurrency),
+        WorkerSession(freeze, ledger),
     )
-    grader = judge.backend.grader(freeze.fingerprint.parts, budget, concurrency)
+    grader = judge.backend.grader(freeze.fingerprint.asking_parts, budget, concurrency)
 
     async def label() -> bool:
         async with grader as grade:
-            return await LabellingWorker(work, monitor, budget, grade, concurrency).run()
+            return await LabellingWorker(work, session, budget, grade, concurrency).run()
 
     try:
         with suspending_on_model_change(freeze.fingerprint):
             # This thread does the loop's database work, through `sync_to_async`.
             is_last = async_to_sync(label)()
     except Stopped as stop:
-        raise Stopped(
-            f"{stop} {_result(freeze)['summary']} Label the pool again to go on from here."
-        ) from None
+        cause, summary = why_it_stopped(work, stop), _result(freeze)["summary"]
+        raise Stopped(f"{cause} {summary} Label the pool again to go on from here.") from None
     finally:
         budget.give_back()
     if not is_last:

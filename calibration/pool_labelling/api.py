@@ -16,22 +16,17 @@ from calibration.pool_labelling.models import JudgeLabel
 from calibration.pool_labelling.selectors import failed_replies, readable_labels
 from core.http import Pagination
 from jobs.api import JobSerializer
+from labelling.project_jobs.api import LimitsSerializer
 from labelling.projects.access import LeadView
-from llm.limits import MOST_CONCURRENCY, MOST_COUNT, MOST_DOLLARS
+from llm.limits import MOST_CONCURRENCY
 
 
 class ConcurrencySerializer(serializers.Serializer[Any]):
     concurrency = serializers.IntegerField(min_value=1, max_value=MOST_CONCURRENCY, required=False)
 
 
-class BudgetSerializer(ConcurrencySerializer):
-    max_cost = serializers.FloatField(
-        min_value=0, max_value=MOST_DOLLARS, required=False, help_text="US dollars."
-    )
-    max_tokens = serializers.IntegerField(min_value=0, max_value=MOST_COUNT, required=False)
-    max_judgments = serializers.IntegerField(
-        min_value=0, max_value=MOST_COUNT, required=False, help_text="Calls, retries and checks included."
-    )
+class BudgetSerializer(ConcurrencySerializer, LimitsSerializer):
+    pass
 
 
 class EstimateSerializer(serializers.Serializer[Any]):

@@ -10,6 +10,7 @@ from calibration.pool_labelling.selectors import failed_replies
 from core.cli.output import json_option, print_json, print_table
 from core.errors import Failure
 from jobs.foreground import run_in_foreground
+from jobs.spending import final_cost
 from labelling.projects.selectors import get_project
 from llm.command_options import budget_options, concurrency_option
 
@@ -49,7 +50,7 @@ def label(project: str, judge: str, background: bool, as_json: bool, **options: 
     if as_json:
         print_json({"job": job.pk, **job.result, **job.sums})
     else:
-        click.echo(job.pk if background else job.result["summary"])
+        click.echo(job.pk if background else f"{job.result['summary']} {final_cost(job)}".strip())
 
 
 @click.command()

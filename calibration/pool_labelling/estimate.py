@@ -1,15 +1,17 @@
 """What labelling the pool would take. It makes no call."""
 
 from dataclasses import dataclass
+from math import ceil
 from statistics import fmean
 
-from calibration.drift.statistics import CANARIES, checks_for
+from calibration.drift.statistics import CANARIES, Tally, check_calls_for
 from calibration.drift.unchecked_replies import ASKED_AGAIN
 from calibration.gate.status import valid_freeze
 from calibration.judges.models import Judge, Reply
 from calibration.judges.prompt import GradingPrompt
 from calibration.judges.selectors import known_parts, pair_questions
-from calibration.pool_labelling.selectors import labels_in_force, withheld_labels
+from calibration.pool_labelling.selectors import CHUNK, labels_in_force, withheld_labels
+from jobs.work import pieces_for
 from labelling.pool.models import DRAWS
 from llm.estimate import UsageEstimate, guess_tokens
 
@@ -49,8 +51,13 @@ def estimate_labelling(judge: Judge, concurrency: int | None = None) -> Labellin
     replies = Reply.objects.filter(fingerprint=freeze.fingerprint_id if freeze else live.last())
     unchecked = replies.filter(watch__isnull=False, pair__pooled_in__isnull=False)
     cached = min(pairs, unchecked.filter(labels=None).values("pair").distinct().count())
-    canaries = freeze.canaries["pairs"] if freeze else CANARIES
-    check_calls = checks_for(pairs) * canaries + unchecked.values("watch").distinct().count() * ASKED_AGAIN
+    canaries = freeze.canaries if freeze else {"pairs": CANARIES, "changed": 0, "asked": 0}
+    check_calls = unchecked.values("watch").distinct().count() * ASKED_AGAIN + check_calls_for(
+        labels=pairs - cached,
+        pieces=pieces_for(ceil(pairs / CHUNK)),
+        canaries=canaries["pairs"],
+        baseline=Tally(canaries["changed"], canaries["asked"]),
+    )
     if not pairs and not (freeze and withheld_labels(freeze).exists()):
         check_calls = 0
     calls = pairs - cached + check_calls

@@ -36,10 +36,12 @@ class JudgeLabel(models.Model):
 
 
 class Ledger(models.Model):
-    """What the workers of one job share: how much of its budget they have drawn, and its count of checks."""
+    """What the workers of one job share: how much of its budget they have drawn, and their checks."""
 
     job = models.OneToOneField("jobs.Job", models.CASCADE, related_name="ledger")
     calls = models.FloatField(default=0)
     tokens = models.FloatField(default=0)
     cost = models.FloatField(default=0)
     checks = models.PositiveIntegerField(default=0)
+    # For each worker at work: when it was last seen, and how many doubts it has raised and settled.
+    workers = models.JSONField(default=dict)

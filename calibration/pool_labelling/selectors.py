@@ -8,6 +8,8 @@ from calibration.judges.models import Judge, Reply
 from calibration.pool_labelling.models import JudgeLabel, JudgeLabelQuerySet
 from labelling.pool.models import DRAWS, Pair, Part
 
+# The pairs in each chunk of a job.
+CHUNK = 250
 # About this many pairs at the head of the random order could yet be drawn, into this sample or the next.
 KEPT_FOR_SAMPLES = 2 * LOOKS[-1]
 

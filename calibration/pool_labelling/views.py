@@ -5,14 +5,15 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from calibration.gate.status import require_freeze, valid_freeze
-from calibration.judges.forms import BudgetForm
+from calibration.judges.forms import budget_form
 from calibration.judges.selectors import judge_or_404
-from calibration.pool_labelling.actions import start_labelling
+from calibration.pool_labelling.actions import label_pool, start_labelling
 from calibration.pool_labelling.estimate import estimate_labelling
 from calibration.pool_labelling.selectors import failed_replies, job_key, readable_labels, withheld_labels
 from core.errors import Refused
 from core.forms import Form, failures_on
-from jobs.models import ACTIVE, Job
+from jobs.models import UNFINISHED, Job
+from jobs.spending import needs_new_budget, spending_figures
 from labelling.corpus.display import shown_fields
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -25,7 +26,8 @@ PAGE_SIZE = 50
 def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest = judge_or_404(project, judge)
     posted = request.method == "POST"
-    form = BudgetForm(request.POST if posted else None, initial={"concurrency": newest.backend.concurrency})
+    form = budget_form(project, label_pool, request.POST if posted else None)
+    form.fields["concurrency"].initial = newest.backend.concurrency
     if form.is_valid():
         with failures_on(form):
             return redirect("job", project.slug, start_labelling(judge=newest, **form.cleaned_data).pk)
@@ -36,6 +38,7 @@ def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpRe
         return render(
             request, "calibration/pool_labelling/label.html", context, status=409 if posted else 200
         )
+    job = Job.objects.filter(scope=project.slug, key=job_key(freeze), state__in=UNFINISHED).first()
     context = {
         "judge": newest,
         "form": form,
@@ -43,7 +46,9 @@ def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpRe
         "estimate": estimate_labelling(newest),
         "failed": failed_replies(freeze).count(),
         "withheld": withheld_labels(freeze).count(),
-        "job": Job.objects.filter(scope=project.slug, key=job_key(freeze), state__in=ACTIVE).first(),
+        "job": job,
+        "can_resume": job and job.resumable and not needs_new_budget(job),
+        "spending": spending_figures(job) if job else {},
     }
     return render(request, "calibration/pool_labelling/label.html", context)
 

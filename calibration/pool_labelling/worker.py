@@ -6,14 +6,16 @@ from collections.abc import AsyncIterator, Awaitable
 
 from asgiref.sync import sync_to_async
 
-from calibration.drift.monitor import DriftMonitor
-from calibration.drift.statistics import CLOSING_MARGIN, gap_after
+from calibration.drift.session import WorkerSession
+from calibration.drift.statistics import CLOSING_MARGIN
 from calibration.drift.unchecked_replies import require_not_suspended
 from calibration.gate.status import require_freeze
 from calibration.judges.backends import Grader
+from calibration.judges.budgets import Spending
 from calibration.judges.selectors import BATCH
 from calibration.pool_labelling.label_writer import LabelWriter, PendingQuestion
 from calibration.pool_labelling.selectors import failed_replies
+from core.errors import Refused
 from jobs.work import Work
 from llm.budget import Amount, Budget, OverBudget
 from llm.runner import for_each
@@ -23,33 +25,40 @@ LICENCE_SECONDS = 2
 FAULTS_IN_A_ROW = 10
 
 
+class LicenceLapsed(Refused):
+    """The judge, rubric or pool changed. The labels so far are sound, and get their check."""
+
+
 class LabellingWorker:
     def __init__(
-        self, work: Work, monitor: DriftMonitor, budget: Budget, grade: Grader, concurrency: int
+        self, work: Work, session: WorkerSession, budget: Budget, grade: Grader, concurrency: int
     ) -> None:
-        self._work, self._monitor, self._budget, self._grade = work, monitor, budget, grade
-        self._concurrency = concurrency
-        self._writer = LabelWriter(work, monitor.freeze, monitor.id)
+        self._work, self._session, self._budget, self._concurrency = work, session, budget, concurrency
+        self._monitor = session.monitor(grade, work.job.total, concurrency)
+        self._writer = LabelWriter(work, session.freeze, session.id)
         self._ahead: asyncio.Queue[list[PendingQuestion] | None] = asyncio.Queue(1 + concurrency // 64)
         self._errors: list[Exception] = []
         self._asking = True
-        self._faults = self._checked = 0
-        self._reported = Amount()
+        self._faults = 0
+        self._spending = Spending(budget)
 
     async def run(self) -> bool:
         """Labels until the job ends or is stopped. Returns True if this worker finished it."""
+        presence = asyncio.create_task(self._noting_errors(self._keep_present()))
         try:
             await self._open()
             await self._label()
             return await self._close()
         finally:
+            presence.cancel()
             self._report_spend()
+            await sync_to_async(self._session.report_presence)(leaving=True)
 
     async def _open(self) -> None:
         self._work.report(step="Checking the judge")
-        await self._monitor.adopt_unchecked_replies(self._grade)
+        await self._session.adopt_unchecked_replies(self._monitor)
         before = self._budget.committed
-        rounds = await self._monitor.check(self._grade)
+        rounds = await self._monitor.check()
         one_round = (self._budget.committed - before) * (1 / rounds)
         self._budget.kept = one_round * CLOSING_MARGIN + self._budget.largest_call
 
@@ -67,14 +76,14 @@ class LabellingWorker:
 
     async def _close(self) -> bool:
         for error in self._errors:
-            if not isinstance(error, OverBudget):
+            if not isinstance(error, OverBudget | LicenceLapsed):
                 raise error
         self._budget.kept = Amount()
         is_last = await sync_to_async(self._work.closing)()
-        adopted = is_last and await self._monitor.adopt_unchecked_replies(self._grade)
-        if adopted or self._writer.stored > self._checked:
+        adopted = is_last and await self._session.adopt_unchecked_replies(self._monitor, is_last=True)
+        if adopted or self._writer.stored:
             self._work.report(step="Checking the judge")
-            await self._monitor.check(self._grade)
+            await self._monitor.check()
         if self._errors and not is_last:
             raise self._errors[0]
         return is_last
@@ -94,7 +103,7 @@ class LabellingWorker:
             # With only the closing left, the job was resumed to try its failed pairs again.
             if not claimed and not self._work.should_stop():
                 failed = [
-                    pk async for pk in failed_replies(self._monitor.freeze).values_list("pair", flat=True)
+                    pk async for pk in failed_replies(self._session.freeze).values_list("pair", flat=True)
                 ]
                 for start in range(0, len(failed), BATCH):
                     await self._ahead.put(
@@ -112,12 +121,12 @@ class LabellingWorker:
                 yield pending
 
     async def _ask(self, pending: PendingQuestion) -> None:
-        answer = await self._grade(pending.item.question)
+        answer = await self._monitor.grade(pending.item.question)
         self._writer.put(pending, answer)
         self._faults = self._faults + 1 if answer.fault else 0
         if self._faults == FAULTS_IN_A_ROW:
             self._faults = 0
-            await self._monitor.require_answer(self._grade)
+            await self._monitor.require_answer()
 
     async def _keep_storing(self) -> None:
         licensed = time.monotonic()
@@ -130,18 +139,21 @@ class LabellingWorker:
                 licensed = time.monotonic()
 
     async def _keep_checking(self) -> None:
-        checks = 0
         while self._asking and not self._errors:
-            if (stored := self._writer.stored) >= self._checked + gap_after(checks):
-                await self._monitor.check(self._grade)
-                self._checked, checks = stored, checks + 1
+            await self._monitor.keep_up()
             await asyncio.sleep(STORE_SECONDS)
 
+    async def _keep_present(self) -> None:
+        while True:
+            await sync_to_async(self._session.report_presence)()
+            await asyncio.sleep(LICENCE_SECONDS)
+
     def _require_licence(self) -> None:
-        require_not_suspended(self._monitor.freeze)
-        require_freeze(judge=self._monitor.freeze.fingerprint.judge)
+        require_not_suspended(self._session.freeze)
+        try:
+            require_freeze(judge=self._session.freeze.fingerprint.judge)
+        except Refused as refusal:
+            raise LicenceLapsed(f"The job was closed early, with its check. {refusal}") from None
 
     def _report_spend(self) -> None:
-        new, self._reported = self._budget.spent - self._reported, self._budget.spent
-        sums = {"spend": new.cost, "tokens": new.tokens, "calls": new.calls}
-        self._work.advance(0, **{name: amount for name, amount in sums.items() if amount})
+        self._work.advance(0, **self._spending.news())

@@ -10,7 +10,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from calibration.endpoints.selectors import open_endpoints
-from calibration.judges.forms import LimitsForm
 from core.errors import BadInput
 from core.forms import failures_on
 from evaluation.comparisons.selectors import run_names
@@ -36,6 +35,7 @@ from evaluation.pairwise.selectors import (
 )
 from evaluation.reports.documents import FILES
 from evaluation.reports.pairwise import section, verdict_card
+from labelling.project_jobs.forms import LimitsForm
 from labelling.projects.access import ProjectRequest, lead_page, member_page
 from labelling.projects.models import Project
 from llm.budget import LIMITS

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics
+from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,6 +12,17 @@ from jobs.actions import CONTROLS
 from jobs.api import JobSerializer
 from jobs.models import Job
 from labelling.projects.access import LeadView
+from llm.limits import MOST_COUNT, MOST_DOLLARS
+
+
+class LimitsSerializer(serializers.Serializer[Any]):
+    max_cost = serializers.FloatField(
+        min_value=0, max_value=MOST_DOLLARS, required=False, help_text="US dollars."
+    )
+    max_tokens = serializers.IntegerField(min_value=0, max_value=MOST_COUNT, required=False)
+    max_judgments = serializers.IntegerField(
+        min_value=0, max_value=MOST_COUNT, required=False, help_text="Calls, retries and checks included."
+    )
 
 
 class ProjectJobs(LeadView):
@@ -32,10 +45,15 @@ class JobView(ProjectJobs, generics.RetrieveAPIView[Job]):
 
 
 def control_view(verb: str) -> type[ProjectJobs]:
+    takes = LimitsSerializer if verb == "resume" else None
+
     class ControlView(ProjectJobs):
-        @extend_schema(summary=f"{verb.capitalize()} a job", request=None, responses=JobSerializer)
+        @extend_schema(summary=f"{verb.capitalize()} a job", request=takes, responses=JobSerializer)
         def post(self, request: Request, project: str, pk: int) -> Response:
-            return Response(JobSerializer(CONTROLS[verb](job=self.get_object())).data)
+            job = self.get_object()
+            return Response(
+                JobSerializer(CONTROLS[verb](job=job, **(self.valid(takes) if takes else {}))).data
+            )
 
     return ControlView
 

@@ -2,12 +2,15 @@ import click
 
 from core.cli.output import json_option, print_json, print_table
 from core.errors import BadInput
+from core.wording import dollars
 from jobs.actions import cancel_job, pause_job, resume_job
 from jobs.api import JobSerializer
 from jobs.foreground import run_in_foreground
 from jobs.models import Job
 from jobs.progress import figures
+from labelling.project_jobs.selectors import project_spend
 from labelling.projects.selectors import get_project
+from llm.command_options import budget_options
 
 job_argument = click.argument("job", type=int)
 
@@ -49,6 +52,8 @@ def list_jobs(project: str | None, limit: int, as_json: bool) -> None:
                 for job in found
             ),
         )
+        if project and (spend := project_spend(get_project(project))):
+            click.echo(f"The project's jobs have cost {dollars(spend)} in all.")
 
 
 @jobs.command()
@@ -63,10 +68,11 @@ def pause(job: int) -> None:
 @jobs.command()
 @job_argument
 @click.option("--background", is_flag=True, help="Leave it to the workers, and return at once.")
-def resume(job: int, background: bool) -> None:
-    """Go on with a paused or stopped job."""
+@budget_options
+def resume(job: int, background: bool, **limits: float | None) -> None:
+    """Go on with a paused or stopped job. A new limit counts what the job has spent already."""
     found = _open_job(job)
-    resume_job(job=found, background=background)
+    resume_job(job=found, background=background, **limits)
     if background:
         click.echo(f"Resumed job {job}. {found.status_message}".strip())
     else:

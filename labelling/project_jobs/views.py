@@ -9,9 +9,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from core.errors import Stopped
+from core.forms import valid_or_bad_input
+from core.wording import dollars
 from jobs.actions import CONTROLS
 from jobs.models import Job, State
 from jobs.progress import figures
+from jobs.spending import final_cost, limits_of, needs_new_budget, spending_figures
+from labelling.project_jobs.forms import LimitsForm
+from labelling.project_jobs.selectors import project_spend
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -21,9 +27,13 @@ JUST_ENDED = timedelta(seconds=5)
 @lead_page
 def job_list(request: ProjectRequest, project: Project) -> HttpResponse:
     page = Paginator(Job.objects.filter(scope=project.slug), 50).get_page(request.GET.get("page"))
-    return render(
-        request, "labelling/project_jobs/jobs.html", {"page": page, "live": any(job.active for job in page)}
-    )
+    context = {
+        "page": page,
+        "rows": [(job, spending_figures(job).get("Spend", "")) for job in page],
+        "live": any(job.active for job in page),
+        "spend": (spend := project_spend(project)) and dollars(spend),
+    }
+    return render(request, "labelling/project_jobs/jobs.html", context)
 
 
 @lead_page
@@ -36,11 +46,14 @@ def job_page(request: ProjectRequest, project: Project, pk: int) -> HttpResponse
     if has_result and waited:
         # A verdict is the headline of the page that follows, and may be no success.
         if job.result.get("summary") and "verdict" not in job.result:
-            messages.success(request, job.result["summary"])
+            messages.success(request, f"{job.result['summary']} {final_cost(job)}".strip())
+        elif cost := final_cost(job):
+            messages.info(request, f"{job.title}: {cost}")
         return HttpResponseClientRedirect(job.done_url) if request.htmx else redirect(job.done_url)
     context = {
         "job": job,
         "figures": figures(job).items(),
+        "new_budget": LimitsForm(initial=limits_of(job)) if needs_new_budget(job) else None,
         "same_state": same_state,
         "leaving": has_result and request.htmx,
     }
@@ -54,7 +67,11 @@ def job_page(request: ProjectRequest, project: Project, pk: int) -> HttpResponse
 @require_POST
 @lead_page
 def job_control(request: ProjectRequest, project: Project, pk: int, verb: str) -> HttpResponse:
-    CONTROLS[verb](job=get_object_or_404(Job, scope=project.slug, pk=pk))
+    job = get_object_or_404(Job, scope=project.slug, pk=pk)
+    try:
+        CONTROLS[verb](job=job, **(valid_or_bad_input(LimitsForm(request.POST)) if verb == "resume" else {}))
+    except Stopped as spent:
+        messages.error(request, str(spent))
     return redirect("job", project.slug, pk)
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from calibration.endpoints.selectors import chosen_endpoint
-from calibration.judges.budgets import SharedBudget
+from calibration.judges.budgets import SharedBudget, Spending, why_it_stopped
 from calibration.pool_labelling.models import Ledger
 from core.errors import BadInput, Refused, Stopped
 from core.storable import storable
@@ -142,7 +142,7 @@ def synthesise(work: Work) -> dict[str, Any]:
     try:
         failures = async_to_sync(_write)(work, record, model, budget)
     except Stopped as stop:
-        raise Stopped(f"{stop} {record.summary}".strip()) from None
+        raise Stopped(f"{why_it_stopped(work, stop)} {record.summary}".strip()) from None
     finally:
         budget.give_back()
     if failures and not work.should_stop():
@@ -157,6 +157,7 @@ async def _write(work: Work, record: QuerySetRecord, model: Model, budget: Budge
     keys = [key for key in work.arguments["documents"] if key not in done]
     written: list[dict[str, str]] = []
     failures: dict[str, str] = {}
+    spending = Spending(budget)
 
     if not keys:
         return failures
@@ -172,7 +173,7 @@ async def _write(work: Work, record: QuerySetRecord, model: Model, budget: Budge
         if work.should_stop():
             return
         answer = await ask(fields(document))
-        work.advance(spend=answer.cost, tokens=answer.input_tokens + answer.output_tokens)
+        work.advance(0, **spending.news())
         if answer.value:
             written.append({**answer.value, "tag": TAG, "document": document.key})
         else:

@@ -104,7 +104,7 @@ def test_the_page_follows_a_job_to_its_result(open_page, worker, lead, tmp_path)
     expect(page.get_by_role("button", name="Pause")).to_be_visible(timeout=30_000)
     (tmp_path / "hold-2").unlink()
     page.wait_for_url("**/shop/jobs/")
-    expect(page.get_by_role("status")).to_have_text("Counted.")
+    expect(page.get_by_role("status")).to_have_text("Counted. It cost $1.00.")
     assert_accessible(page)
 
 

@@ -1,14 +1,19 @@
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from calibration.drift.canaries import measure_canaries
 from calibration.gate.models import Freeze
 from calibration.judges.actions import create_judge
 from calibration.judges.asking import ask_judge
 from calibration.judges.fingerprints import settle_fingerprint
+from calibration.pool_labelling.actions import start_labelling
 from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
+from jobs.runner import run_job
 from tests.support.builders import make_pool
 from tests.support.judging import counting_grades, frozen_judge, graded, pool_generated
 from tests.support.stand_in import completion, error
@@ -62,27 +67,53 @@ def test_a_swap_during_a_job_keeps_its_labels_out_and_spares_those_checked(
 ):
     label(qrelgate, 3, "--max-judgments", 100)
     checked = counting_grades()
-    script(endpoint, (CANARIES + 50, TRUE), (1000, swapped))
+    script(endpoint, (CANARIES + 51, TRUE), (1000, swapped))
     label(qrelgate, 1)
     exported = [line.split() for line in qrelgate("export", "shop").stdout.splitlines()]
     assert {(query, document): int(grade) for query, _, document, grade in exported} == checked != {}
     assert JudgeLabel.objects.count() >= len(checked) + 50
 
 
-def test_a_long_job_is_checked_as_it_goes(project, stand_in, qrelgate, monkeypatch):
-    monkeypatch.setattr("calibration.drift.statistics.FIRST_GAP", 50)
-    pool_generated(project, 300)
-    frozen_judge(project, stand_in.spec(), canaries=CANARIES)
-    stand_in.latency = 0.04
-    qrelgate("label", "shop", "strong", "--concurrency", 6)
-    numbers = [check.details["number"] for check in Freeze.objects.get().checks.all()]
-    assert numbers in ([1, 2, 3], [1, 2, 3, 4])
+def test_a_long_job_releases_labels_as_it_goes(project, endpoint, qrelgate, monkeypatch):
+    monkeypatch.setattr("calibration.drift.monitor.SPACING", 4)
+    make_pool(project, 30, 10)
+    frozen_judge(project, f"openai=m,base_url={endpoint.url}", canaries=10)
+    endpoint.requests.clear()
+    endpoint.reply = lambda request: time.sleep(0.003) or (TRUE if len(endpoint.requests) < 300 else BROKE)
+    label(qrelgate, 3)
+    assert 0 < len(counting_grades()) <= JudgeLabel.objects.count() - 40
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_swap_between_two_workers_checks_releases_nothing(project, endpoint):
+    make_pool(project, 90, 10)
+    judge = frozen_judge(project, f"openai=m,base_url={endpoint.url}", canaries=CANARIES)
+    script(endpoint, (300, TRUE), (250, SWAPPED))
+    job = start_labelling(judge=judge, concurrency=4)
+
+    def work(_):
+        run_job(job)
+        connection.close()
+
+    with ThreadPoolExecutor(2) as workers:
+        list(workers.map(work, range(2)))
+    assert "model behind the name has changed" in Freeze.objects.get().suspension
+    assert JudgeLabel.objects.filter(grade=0).exists() and 0 not in counting_grades().values()
+
+
+def test_a_freeze_from_before_replies_got_more_room_is_sent_what_it_was(judge, endpoint, qrelgate):
+    judge.fingerprints.update(fixed_reply_limit=True)
+    script(endpoint, (CANARIES, TRUE), (2, completion("<think>", finish="length")))
+    label(qrelgate, 0)
+    assert {request["max_tokens"] for request in endpoint.requests} == {400}
 
 
 @pytest.mark.parametrize(("true", "swapped", "status"), [(20, 60, 1), (80, 15, 1), (80, 2, 0), (5, 10, 0)])
 def test_a_swap_then_a_crash_then_a_swap_back_leaks_nothing(
-    judge, project, endpoint, qrelgate, true, swapped, status
+    judge, project, endpoint, qrelgate, monkeypatch, true, swapped, status
 ):
+    # No canary falls in the swap, so only the next job's checks can find it.
+    monkeypatch.setattr("calibration.drift.monitor.SPACING", 1000)
     script(endpoint, (CANARIES + true, TRUE), (swapped, SWAPPED), (1, BROKE))
     label(qrelgate, 3)
     assert JudgeLabel.objects.filter(grade=0).count() == swapped
@@ -99,7 +130,7 @@ def test_a_swap_then_a_crash_then_a_swap_back_leaks_nothing(
     assert list(counting_grades().values()) == [2] * 200
 
 
-@pytest.mark.parametrize(("reply", "status", "labels", "calls"), [(TRUE, 0, 200, 190), (SWAPPED, 1, 0, 30)])
+@pytest.mark.parametrize(("reply", "status", "labels", "calls"), [(TRUE, 0, 200, 192), (SWAPPED, 1, 0, 30)])
 def test_replies_from_outside_a_job_are_used_only_if_they_hold(
     judge, project, endpoint, qrelgate, reply, status, labels, calls
 ):

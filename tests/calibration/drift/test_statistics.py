@@ -3,7 +3,15 @@ from functools import cache
 import numpy as np
 import pytest
 
-from calibration.drift.statistics import BASELINE_REPEATS, CANARIES, MAX_ROUNDS, Tally, read_check
+from calibration.drift.statistics import (
+    BASELINE_REPEATS,
+    CANARIES,
+    MAX_ROUNDS,
+    Tally,
+    check_calls_for,
+    read_check,
+)
+from tests.support.drift_simulation import simulate_job
 from tests.support.reference import read_grades
 
 remembered = cache(read_check)
@@ -62,3 +70,21 @@ def test_one_odd_answer_from_a_steady_judge_is_not_drift():
     assert read_check(baseline=Tally(0, 300), rounds=[Tally(1, 100)], number=1) == "steady"
     assert read_check(baseline=Tally(0, 300), rounds=[Tally(3, 100)], number=1) == "ask_again"
     assert read_check(baseline=Tally(0, 300), rounds=[Tally(9, 100)], number=1) == "drifted"
+
+
+# The other model gives another grade to two pairs in three.
+GRADES = [(n % 4, (n + bool(n % 3)) % 4) for n in range(600)]
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_a_short_swap_anywhere_is_caught_before_its_labels_are_released(workers):
+    setting = {"grades": GRADES, "pairs": 3000, "workers": workers, "noise": 0.05, "swap_calls": 500}
+    jobs = [simulate_job(seed=seed, **setting) for seed in range(20)]
+    assert sum(job.suspended and not job.swapped_released for job in jobs) >= 19
+
+
+def test_a_wavering_judge_is_left_alone_for_about_the_calls_that_the_estimate_counts():
+    job = simulate_job(grades=GRADES, pairs=100_000, workers=4, noise=0.05, seed=0)
+    expected = check_calls_for(labels=100_000, pieces=4, canaries=CANARIES, baseline=Tally(29, 300))
+    assert not job.suspended and job.calls <= 106_000
+    assert job.calls - 100_000 == pytest.approx(expected, rel=0.25)

@@ -92,8 +92,8 @@ def test_a_budget_stops_a_try_and_the_next_pays_only_for_the_rest(
 
 def test_a_resumed_job_keeps_to_its_budget(practice, judge_with, endpoint):
     job = run_job(start_tryout(judge=judge_with("Be fair."), max_judgments=11))
-    resume_job(job=job)
-    assert (run_job(job).state, len(endpoint.requests), job.sums["calls"]) == ("stopped", 11, 11)
+    resume_job(job=job, max_judgments=12)
+    assert (run_job(job).state, len(endpoint.requests), job.sums["calls"]) == ("stopped", 12, 12)
 
 
 def test_a_worker_that_shuts_down_leaves_the_job_to_be_finished(practice, judge_with, endpoint):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from calibration.drift.statistics import SPACING
 from calibration.gate.freezes import suspend_freeze
 from calibration.judges.actions import create_judge
 from calibration.pool_labelling.actions import start_labelling
@@ -42,7 +43,7 @@ def test_every_pair_gets_the_models_grade_through_faults_and_is_paid_for_once(pr
     estimate = json.loads(qrelgate("estimate", "shop", "strong", "--json").stdout)
     assert "200 of the pool's 200" in qrelgate("label", "shop", "strong").stdout
     assert counting_grades() == grades
-    assert stand_in.calls["answered"] == 200 + 2 * CANARIES == estimate["calls"]
+    assert stand_in.calls["answered"] == 200 + 200 // SPACING + 2 * CANARIES == estimate["calls"]
     assert all(stand_in.calls[fault] for fault in FAULTS)
     reply = JudgeLabel.objects.first().reply
     assert (reply.reason, json.loads(reply.raw)["grade"]) == (REASON, reply.grade)
@@ -105,7 +106,7 @@ def test_undoing_an_edit_pays_again_only_after_a_suspension(
 
 
 @pytest.mark.parametrize(
-    ("option", "limit"), [("--max-judgments", 80), ("--max-tokens", 80 * 110), ("--max-cost", 80 * 110 / 1e5)]
+    ("option", "limit"), [("--max-judgments", 90), ("--max-tokens", 90 * 110), ("--max-cost", 90 * 110 / 1e5)]
 )
 def test_a_budget_stops_in_order_of_rank_and_the_next_job_goes_on(frozen, endpoint, qrelgate, option, limit):
     frozen(10, 10, "input_price=10,output_price=10")
@@ -113,11 +114,14 @@ def test_a_budget_stops_in_order_of_rank_and_the_next_job_goes_on(frozen, endpoi
     assert "budget" in stopped.stderr
     assert "budget" in json.loads(stopped.stdout)["stopped"]
     ranks = sorted(JudgeLabel.objects.counting().values_list("pair__rank", flat=True))
-    assert len(endpoint.requests) <= 80
-    assert len(ranks) == len(endpoint.requests) - 2 * CANARIES > 10
+    assert len(endpoint.requests) <= 90
+    assert len(ranks) + len(ranks) // SPACING == len(endpoint.requests) - 2 * CANARIES > 10
     assert ranks == [n // 10 + 1 for n in range(len(ranks))]
     qrelgate("label", "shop", "strong")
-    assert (len(counting_grades()), len(endpoint.requests)) == (100, 100 + 4 * CANARIES)
+    assert len(counting_grades()) == 100
+    assert (
+        len(endpoint.requests) == 100 + 4 * CANARIES + len(ranks) // SPACING + (100 - len(ranks)) // SPACING
+    )
 
 
 def test_a_budget_that_cannot_pay_for_the_checks_or_has_no_price_makes_no_call(frozen, endpoint, qrelgate):
@@ -155,7 +159,7 @@ def test_a_paused_job_checks_what_it_has_and_resumes(frozen, endpoint):
     pause_job(job=run_job(job, halt))
     assert 20 < len(counting_grades()) == JudgeLabel.objects.count() < 100
     assert run_job(resume_job(job=job)).state == "done"
-    assert (len(counting_grades()), len(endpoint.requests)) == (100, 100 + 4 * CANARIES)
+    assert (len(counting_grades()), len(endpoint.requests)) == (100, 100 + 4 * CANARIES + 1)
 
 
 @pytest.mark.parametrize("again", ["label", "resume"])
@@ -189,13 +193,13 @@ def test_an_endpoint_that_gives_out_stops_the_job_and_its_labels_wait_for_a_chec
     frozen(20, 10)
     endpoint.reply = lambda request: fault if len(endpoint.requests) > 70 else completion()
     said = qrelgate("label", "shop", "strong", "--concurrency", 1, status=3).stderr
-    assert (cause in said, "60 labels are withheld" in said, counting_grades()) == (True, True, {})
+    assert (cause in said, "59 labels are withheld" in said, counting_grades()) == (True, True, {})
     assert len(endpoint.requests) <= 81
 
     endpoint.requests.clear()
     endpoint.reply = lambda request: completion()
     qrelgate("label", "shop", "strong")
-    assert (len(counting_grades()), len(endpoint.requests)) == (200, 140 + 30 + 2 * CANARIES)
+    assert (len(counting_grades()), len(endpoint.requests)) == (200, 141 + 2 + 30 + 2 * CANARIES)
 
 
 def test_a_row_of_rejected_pairs_does_not_hold_up_the_rest(frozen, project, endpoint, qrelgate):
