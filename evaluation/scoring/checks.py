@@ -5,7 +5,7 @@ from typing import Any
 from core.errors import BadInput
 from evaluation.scoring.collection import Collection
 from evaluation.scoring.measures import gain
-from evaluation.scoring.metrics import BINARY, GRADED, Metric
+from evaluation.scoring.metrics import BINARY, GRADED, UNBOUNDED, Metric
 from evaluation.scoring.options import Options
 from evaluation.scoring.significance import TOLERANCE
 
@@ -28,7 +28,7 @@ def run_checks(
                 checks.append(_check("min", system, metric.name, limit, value, passed, finding))
     for name, limit in max_drop.items():
         for metric in options.parse([name]):
-            if limit > 1 and metric.measure != "DCG":
+            if limit > 1 and metric.measure not in UNBOUNDED:
                 raise BadInput(
                     f"{metric.name} is at most 1, so it can never drop by {limit:g}. Write one like 0.02."
                 )

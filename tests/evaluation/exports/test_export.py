@@ -149,7 +149,7 @@ def test_the_api_streams_every_label_and_not_a_page_of_them(project, lead, annot
 def test_the_page_downloads_or_says_why_not(lead_client, project, freeze):
     url = "/projects/shop/export/"
     assert lead_client.post(url, {"format": "beir", "source": "people"}).getvalue().endswith(b"q0\td0-0\t0\n")
-    assert "name the index" in lead_client.post(url, {"format": "rank_eval", "source": "all"}).text
+    assert "Fill in the index" in lead_client.post(url, {"format": "rank_eval", "source": "all"}).text
     assert f"certificate of freeze {freeze.pk}" in lead_client.get(f"{url}counts/").text
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from evaluation.comparisons.actions import evaluate_project
+from evaluation.spot_checks.selectors import spot_check_result
 from evaluation.spot_checks.statistics import chances, draw
+from labelling.rubrics.actions import save_rubric
+from labelling.rubrics.selectors import text_of
 from tests.support.annotating import work
 from tests.support.builders import api_client, make_labels
 from tests.support.exports import make_freeze
@@ -57,6 +61,21 @@ def test_people_overturn_a_judge_that_favours_a_system(project, annotator, qrelg
     result = json.loads(qrelgate(*command).stdout)
     assert (result["id"], result["outcome"], annotator.labels.count()) == (waiting["id"], "better", 40)
     assert result["interval"][0] <= -waiting["judge_delta"] <= result["interval"][1]
+
+
+def test_a_spot_check_uses_the_gains_that_it_was_drawn_with(project, lead, annotator):
+    def set_gains(*gains):
+        grades = [grade | {"gain": gain} for grade, gain in zip(project.rubric.grades, gains, strict=True)]
+        save_rubric(project=project, text=replace(text_of(project.rubric), grades=grades))
+
+    pairs = two_systems(project)
+    make_freeze(project, dict.fromkeys(pairs, 1))
+    make_labels(annotator, {pair: truth(pair) for pair in pairs})
+    set_gains(0, 0.01, 0.1, 1)
+    api_client(lead).post(API, {"a": "old", "b": "new", "metric": "DCG@4"}, format="json")
+    exact = evaluate_project(project=project, source="people", options={"metrics": ["DCG@4"]}).summary
+    set_gains(0, 1, 2, 30)
+    assert spot_check_result(project.spot_checks.get()).delta == approx(exact["comparisons"][0]["delta"])
 
 
 def test_labelling_every_pair_gives_the_peoples_own_difference(project, lead, annotator):
