@@ -10,6 +10,7 @@ from django.urls import reverse
 from calibration.drift.canaries import measure_canaries
 from calibration.gate.decision import decide
 from calibration.gate.evidence import commonest_cause, gather_evidence, pairs_in
+from calibration.gate.freezes import give_up_on_failing_people
 from calibration.gate.growth import check_growth
 from calibration.gate.models import Calibration, Freeze, GateSettings, Look, Verdict, thresholds_of
 from calibration.gate.rules import LOOKS, Thresholds, graded_pairs
@@ -24,7 +25,6 @@ from calibration.lab.actions import certify_probes
 from core.errors import BadInput, Refused
 from jobs.models import Job
 from jobs.work import Work
-from labelling.gold.selectors import failing_member_ids
 from labelling.projects.models import Project
 from labelling.team.models import Member
 from llm.budget import Budget
@@ -36,6 +36,7 @@ def run_calibration(
 ) -> JudgeStatus:
     """Goes as far as the people's labels allow, and queues what they must label next."""
     asking: dict[str, Any] = {"budget": budget, "on_progress": on_progress}
+    give_up_on_failing_people(judge=judge)
     freeze = valid_freeze(judge)
     calibration = (
         freeze.calibration if freeze else _open_calibration(settle_fingerprint(judge=judge, budget=budget))
@@ -63,10 +64,6 @@ def _open_calibration(fingerprint: Fingerprint) -> Calibration:
         )
         under_way.exclude(fingerprint=fingerprint).update(
             voided="The judge or the rubric changed before it ended."
-        )
-        # A lead sets the gold, so swapping an annotator after a look must cost an attempt.
-        under_way.filter(people__in=failing_member_ids(judge.project)).update(
-            voided="An annotator whose labels it had counted failed the gold checks."
         )
         for earlier in sample.calibrations.filter(voided=""):
             if cause := lost_pairs(earlier):

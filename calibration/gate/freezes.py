@@ -10,6 +10,7 @@ from django.utils import timezone
 from calibration.gate.models import Calibration, CountedLabel, Freeze, FreezeCheck
 from calibration.gate.status import freezes_resting_on
 from calibration.judges.fingerprints import forget_replies
+from calibration.judges.models import Judge
 from core.frames import long_list
 from labelling.projects.models import Project
 from labelling.queue.actions import refresh_queue
@@ -21,12 +22,29 @@ from labelling.team.models import Member
 def suspend_freeze(*, freeze: Freeze, reason: str, discredited: bool = False) -> None:
     """Labels that earlier checks released stay, unless the proof that they rest on is `discredited`."""
     stored = Freeze.objects.filter(pk=freeze.pk)
-    stored.filter(suspended_at=None).update(suspended_at=timezone.now(), suspension=reason)
+    stored.filter(permanently_suspended_at=None).update(
+        permanently_suspended_at=timezone.now(), permanent_suspension=reason
+    )
     if discredited:
-        stored.filter(discredited=False).update(discredited=True, suspension=reason)
+        stored.filter(permanently_discredited=False).update(
+            permanently_discredited=True, permanent_suspension=reason
+        )
     Calibration.objects.filter(freeze=freeze, voided="").update(voided=reason)
     forget_replies(fingerprint=freeze.fingerprint)
     freeze.refresh_from_db()
+
+
+@transaction.atomic
+def give_up_on_failing_people(*, judge: Judge) -> None:
+    """Ends the judge's calibrations that counted someone who is now failing, so that it can be tried again.
+
+    A lead sets the gold, so swapping an annotator after a look must cost an attempt.
+    """
+    reason = "An annotator whose labels it had counted failed the gold checks."
+    resting = judge.project.calibrations.filter(fingerprint__judge__name=judge.name, people__failing=True)
+    for freeze in Freeze.objects.filter(calibration__in=resting, permanently_discredited=False):
+        suspend_freeze(freeze=freeze, reason=reason, discredited=True)
+    resting.filter(voided="").update(voided=reason)
 
 
 def record_check(
@@ -64,7 +82,7 @@ def withdraw_proof(*, project: Project, label_ids: pl.Series) -> None:
     """Ends whatever rests on labels that a change has taken out, as if their raters were set aside."""
     reason = "It rested on labels that were loaded from a file, and then taken out."
     resting = list(calibrations_resting_on(project, label_ids).values_list("pk", flat=True))
-    for freeze in project.freezes.filter(calibration__in=resting, discredited=False):
+    for freeze in project.freezes.filter(calibration__in=resting, permanently_discredited=False):
         suspend_freeze(freeze=freeze, reason=reason, discredited=True)
     project.calibrations.filter(pk__in=resting, voided="").update(voided=reason)
     _counted_among(project, label_ids).delete()

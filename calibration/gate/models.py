@@ -1,9 +1,13 @@
+from datetime import datetime
+
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from calibration.gate.rules import Thresholds
 from labelling.annotating.models import Label
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
+from labelling.team.models import Member
 
 
 class Sample(models.Model):
@@ -106,8 +110,30 @@ class Look(models.Model):
         ordering = ["index"]
 
 
+class FreezeManager(models.Manager["Freeze"]):
+    def get_queryset(self) -> models.QuerySet["Freeze"]:
+        """Lets freezes be filtered by `suspended_at` and `discredited`, as the properties work them out."""
+        failing = _failing_people(models.OuterRef("calibration"))
+        since = models.Subquery(failing.values("failing_changed_at")[:1])
+        return (
+            super()
+            .get_queryset()
+            .alias(
+                suspended_at=Coalesce("permanently_suspended_at", since),
+                discredited=models.Q(permanently_discredited=True) | models.Q(models.Exists(failing)),
+            )
+        )
+
+
+def _failing_people(calibration: int | models.OuterRef) -> models.QuerySet[Member]:
+    return Member.objects.filter(calibrations=calibration, failing=True).order_by("failing_changed_at", "pk")
+
+
 class Freeze(models.Model):
-    """The permanent record of a passed calibration: the judge's licence to label."""
+    """The permanent record of a passed calibration: the judge's licence to label.
+
+    It is suspended for good by `suspend_freeze`, or for as long as one of its people fails the gold checks.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="freezes")
     calibration = models.OneToOneField(Calibration, models.CASCADE, related_name="freeze")
@@ -118,13 +144,31 @@ class Freeze(models.Model):
     checked_round = models.PositiveIntegerField()
     checked_size = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
-    suspended_at = models.DateTimeField(null=True)
-    suspension = models.TextField(blank=True)
-    # Suspended because the proof itself fell, not because the model moved on: none of its labels count.
-    discredited = models.BooleanField(default=False)
+    permanently_suspended_at = models.DateTimeField(null=True)
+    permanent_suspension = models.TextField(blank=True)
+    permanently_discredited = models.BooleanField(default=False)
+
+    objects = FreezeManager()
 
     def __str__(self) -> str:
         return f"freeze {self.pk}"
+
+    @property
+    def suspended_at(self) -> datetime | None:
+        if self.permanently_suspended_at:
+            return self.permanently_suspended_at
+        return _failing_people(self.calibration_id).values_list("failing_changed_at", flat=True).first()
+
+    @property
+    def suspension(self) -> str:
+        if not self.permanently_discredited and (person := _failing_people(self.calibration_id).first()):
+            return f"It rests on the labels of {person}, who is failing the gold checks."
+        return self.permanent_suspension
+
+    @property
+    def discredited(self) -> bool:
+        """Whether the proof itself fell, and not only the model moved on. Then none of its labels count."""
+        return self.permanently_discredited or _failing_people(self.calibration_id).exists()
 
 
 class FreezeCheck(models.Model):

@@ -6,7 +6,7 @@ from calibration.gate.kappas import agreements_among
 from calibration.gate.models import Look, Verdict
 from calibration.gate.rules import LOOKS, graded_pairs
 from calibration.gate.samples import PEOPLE_A_PAIR, sample_progress, sealed_sample
-from calibration.gate.status import LABELS_ARE_IN, due_calibrations
+from calibration.gate.status import LABELS_ARE_IN, due_calibrations, is_suspended
 from calibration.judges.models import Judge
 from calibration.judges.selectors import changed_parts, known_parts, newest_judges
 from labelling.agreement.kappa import RaterAgreement
@@ -73,7 +73,7 @@ def listed_judges(project: Project) -> list[ListedJudge]:
     """Each judge's newest version and its status in a word, in a fixed number of queries."""
     rubric = project.rubric
     calibrations = project.calibrations.order_by("pk").values(
-        "fingerprint__judge", "fingerprint__parts", "verdict", "voided", "freeze__suspended_at"
+        "fingerprint__judge", "fingerprint__parts", "verdict", "voided", suspended=is_suspended()
     )
     last = {calibration["fingerprint__judge"]: calibration for calibration in calibrations}
     due = {calibration.fingerprint.judge_id for calibration in due_calibrations([project])}
@@ -81,7 +81,7 @@ def listed_judges(project: Project) -> list[ListedJudge]:
     def status(judge: Judge) -> str:
         if (calibration := last.get(judge.pk)) is None:
             return "Not calibrated"
-        if calibration["freeze__suspended_at"]:
+        if calibration["suspended"]:
             return str(Verdict.SUSPENDED.label)
         if calibration["voided"] or changed_parts(
             calibration["fingerprint__parts"], known_parts(judge, project, rubric)

@@ -38,7 +38,8 @@ def due_calibrations(projects: QuerySet[Project] | list[Project]) -> list[Calibr
     newer = Calibration.objects.filter(project=project, pk__gt=OuterRef("pk"))
     growth = Sample.objects.filter(project=project, after_round=OuterRef("freeze__checked_round"))
     drawn = SamplePair.objects.filter(sample=OuterRef("sample")).order_by("-position")
-    unfinished = Q(~Exists(newer), verdict=Verdict.MORE_LABELS) | Q(Exists(growth), freeze__suspended_at=None)
+    standing = Freeze.objects.filter(suspended_at=None)
+    unfinished = Q(~Exists(newer), verdict=Verdict.MORE_LABELS) | Q(Exists(growth), freeze__in=standing)
     found = (
         Calibration.objects.filter(unfinished, ~Exists(wanted), project__in=projects, voided="")
         .filter(fingerprint__judge__archived=False)
@@ -94,6 +95,11 @@ class JudgeStatus:
             "freeze": self.freeze.pk if self.freeze else None,
             "voided": self.calibration.voided,
         }
+
+
+def is_suspended() -> Exists:
+    """Returns the condition that a calibration's freeze is suspended."""
+    return Exists(Freeze.objects.filter(calibration=OuterRef("pk"), suspended_at__isnull=False))
 
 
 def valid_freeze(judge: Judge) -> Freeze | None:
@@ -231,5 +237,5 @@ def require_freeze(*, judge: Judge) -> Freeze:
 
 
 def freezes_resting_on(member: Member) -> list[Freeze]:
-    resting = Freeze.objects.filter(calibration__people=member, discredited=False)
+    resting = Freeze.objects.filter(calibration__people=member, permanently_discredited=False)
     return list(resting.select_related("fingerprint__judge"))

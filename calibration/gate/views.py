@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, F, OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -16,7 +16,13 @@ from calibration.gate.actions import set_thresholds, start_calibration
 from calibration.gate.freezes import bring_back, set_aside
 from calibration.gate.models import Look, thresholds_of
 from calibration.gate.selectors import agreements_at, calibration_effort
-from calibration.gate.status import due_calibrations, freezes_resting_on, latest_calibration, status_of
+from calibration.gate.status import (
+    due_calibrations,
+    freezes_resting_on,
+    is_suspended,
+    latest_calibration,
+    status_of,
+)
 from calibration.judges.forms import BudgetForm, budget_form
 from calibration.judges.selectors import get_judge, newest_judges
 from core.forms import EditForm, failures_on, valid_or_bad_input
@@ -44,7 +50,7 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
             return redirect("calibrations", project.slug)
     last_look = Look.objects.filter(calibration=OuterRef("pk")).order_by("-index")
     calibrations = project.calibrations.select_related("fingerprint__judge", "fingerprint__rubric").annotate(
-        decision=Subquery(last_look.values("decision")[:1]), suspended_at=F("freeze__suspended_at")
+        decision=Subquery(last_look.values("decision")[:1]), suspended=is_suspended()
     )
     tried = project.calibrations.filter(fingerprint__judge=OuterRef("pk"))
     context = {

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from labelling.projects.models import Project
 
@@ -23,6 +24,7 @@ class Member(models.Model):
     set_aside_at = models.DateTimeField(null=True)
     # Whether they miss too many gold checks. No calibration counts their labels while they do.
     failing = models.BooleanField(default=False, db_default=False)
+    failing_changed_at = models.DateTimeField(default=timezone.now)
     # A lead has vouched for them while they are failing, so that their labels stay in the qrels.
     vouched_for = models.BooleanField(default=False, db_default=False)
     # The one condition on whose labels count. It has no bearing on rulings.

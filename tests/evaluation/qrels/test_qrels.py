@@ -108,7 +108,7 @@ def test_withheld_and_discredited_labels_stay_out(project):
     (pair,) = make_pool(project, 1, 1)
     make_freeze(project, {pair: 1}, "unchecked", released=False)
     make_freeze(project, {pair: 2}, "fallen")
-    project.freezes.filter(fingerprint__judge__name="fallen").update(discredited=True)
+    project.freezes.filter(fingerprint__judge__name="fallen").update(permanently_discredited=True)
     assert grades_of(project) == {}
 
 
