@@ -108,7 +108,8 @@ def submit_label(
         if label.revision > assignment.current_revision:
             raise BadInput(f"The texts have no revision {revision}. Get the pair again.")
         label = _store(label, comment, [old for old in earlier if not old.ended_at])
-        if set_state(queue, member.pk, pair.pk, State.ANSWERED):
+        set_state(queue, member.pk, pair.pk, State.ANSWERED)
+        if assignment.is_gold:
             update_failing_members(queue, member.project, member.pk)
         return label
 
@@ -121,8 +122,9 @@ def undo_label(*, member: Member, pair: Pair, key: str = "") -> None:
         for label in undone:
             _end(label, Ending.UNDONE)
         skipped = member.reservations.filter(pair=pair, state=State.SKIPPED)
-        state = State.LAPSED if member.set_aside_at else State.HELD
-        if (undone or skipped.exists()) and set_state(queue, member.pk, pair.pk, state):
+        if undone or skipped.exists():
+            set_state(queue, member.pk, pair.pk, State.LAPSED if member.set_aside_at else State.HELD)
+        if undone and read_assignment(member.pk, pair.pk).is_gold:
             update_failing_members(queue, member.project, member.pk)
 
 

@@ -1,4 +1,4 @@
-"""Works out the one grade that people give a pair: the lead's ruling, or else their median."""
+"""Works out the one grade that people give a pair: the lead's ruling or gold grade, or else their median."""
 
 from collections.abc import Collection
 from hashlib import blake2b
@@ -9,6 +9,7 @@ import polars as pl
 from core.frames import frame_of, long_list
 from labelling.annotating.models import Label
 from labelling.corpus.counting import AnswerQuerySet
+from labelling.gold.models import Gold
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.selectors import rubrics_in_force
@@ -16,6 +17,7 @@ from labelling.rulings.models import Ruling
 
 # Past this, reading the whole project and filtering is quicker than looking each pair up.
 MOST_IDS_IN_SQL = 100_000
+GOLD_RATER = "gold pair"
 
 
 def people_grades(project: Project, pair_ids: Collection[int] | None = None) -> pl.DataFrame:
@@ -54,7 +56,13 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
 
     ruled = medians(Ruling.objects.counting(), "ruling")
     labelled = medians(Label.objects.counting(), "people")
-    both = pl.concat([ruled, labelled.join(ruled, on="pair", how="anti")])
+    gold = frame_of(
+        Gold.objects.counting().filter(rubric__in=rubrics), pair=("pair", pl.Int64), grade=("grade", pl.Int8)
+    ).select("pair", pl.col("grade").cast(pl.Float64), source=pl.lit("ruling"), raters=pl.lit([GOLD_RATER]))
+    # A gold grade settles its pair as a ruling does. Where people give the same grade, it stays theirs.
+    gold = gold.join(labelled, on=["pair", "grade"], how="anti").join(ruled, on="pair", how="anti")
+    settled = pl.concat([ruled, gold])
+    both = pl.concat([settled, labelled.join(settled, on="pair", how="anti")])
     return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))
 
 

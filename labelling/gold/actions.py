@@ -5,13 +5,21 @@ from core.storable import UNSTORABLE
 from labelling.annotating.actions import check_grade
 from labelling.corpus.revisions import current_revision
 from labelling.gold.models import Gold
-from labelling.gold.review import update_failing_members
-from labelling.gold.selectors import known_grades, practice_pairs, project_gold, spare_practice_ids
+from labelling.gold.review import recount_pairs_of, update_failing_members
+from labelling.gold.selectors import (
+    KnownGrade,
+    known_grades,
+    practice_pairs,
+    project_gold,
+    spare_practice_ids,
+)
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
-from labelling.queue.lock import lock_queue
+from labelling.queue.lock import LockedQueue, lock_queue
 from labelling.queue.models import Reason
+from labelling.queue.requests import recount
+from labelling.team.models import Member
 
 TRAINING_PAIRS = 6
 PAIRS_TO_AGREE_ON = 60
@@ -27,16 +35,23 @@ def make_gold(*, project: Project) -> list[Gold]:
         # A second training round would interrupt people who have done the first.
         training = _of_every_grade(grades, 0 if trained else min(TRAINING_PAIRS, len(grades) // 2))
         revision = current_revision(project)
-        return Gold.objects.bulk_create(
+        made = Gold.objects.bulk_create(
             Gold(
                 rubric=queue.rubric,
                 pair=pair,
-                grade=grades[pair.pk],
+                grade=grades[pair.pk].grade,
                 training=pair.pk in training,
                 revision=revision,
             )
             for pair in Pair.objects.filter(pk__in=grades).order_by("draw")
         )
+        Gold.agreed_by.through.objects.bulk_create(
+            Gold.agreed_by.through(gold=gold, member_id=member)
+            for gold in made
+            for member in grades[gold.pair_id].agreed_by
+        )
+        _review(queue, project, list(grades))
+        return made
 
 
 def set_gold(
@@ -57,7 +72,8 @@ def set_gold(
             "revision": current_revision(project),
         }
         gold, _ = project_gold(project).update_or_create(pair=pair, defaults=known)
-        update_failing_members(queue, project)
+        gold.agreed_by.clear()
+        _review(queue, project, [pair.pk])
         return gold
 
 
@@ -68,7 +84,20 @@ def remove_gold(*, project: Project, pair_id: int) -> None:
     """
     with lock_queue(project.pk) as queue:
         Gold.objects.still_apply().filter(rubric__project=project, pair__pk=pair_id).delete()
-        update_failing_members(queue, project)
+        _review(queue, project, list(practice_pairs(project).filter(pk=pair_id).values_list("pk", flat=True)))
+
+
+def _review(queue: LockedQueue, project: Project, pair_ids: list[int]) -> None:
+    update_failing_members(queue, project)
+    recount(queue, pair_ids)
+
+
+def vouch_for(*, member: Member, vouched: bool = True) -> None:
+    """Keeps a failing annotator's labels in the qrels, or stops doing so. No calibration counts them."""
+    with lock_queue(member.project_id) as queue:
+        if not Member.objects.filter(pk=member.pk, failing=True).update(vouched_for=vouched) and vouched:
+            raise Refused(f"{member} isn't failing the gold checks, so there is nothing to vouch for.")
+        recount_pairs_of(queue, member.pk)
 
 
 def request_practice_labels(*, project: Project) -> int:
@@ -83,10 +112,10 @@ def request_practice_labels(*, project: Project) -> int:
     return len(pairs)
 
 
-def _of_every_grade(grades: dict[int, int], count: int) -> list[int]:
+def _of_every_grade(grades: dict[int, KnownGrade], count: int) -> list[int]:
     seen: Counter[int] = Counter()
     rounds = {}
-    for pair, grade in grades.items():
-        seen[grade] += 1
-        rounds[pair] = seen[grade]
+    for pair, known in grades.items():
+        seen[known.grade] += 1
+        rounds[pair] = seen[known.grade]
     return sorted(rounds, key=rounds.__getitem__)[:count]

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -9,9 +10,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.http import MAX_ID
-from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
+from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold, vouch_for
 from labelling.gold.models import Gold
-from labelling.gold.selectors import named_gold_scores, project_gold
+from labelling.gold.selectors import named_gold_scores, project_gold, untested_members
 from labelling.projects.access import LeadView
 
 
@@ -32,13 +33,17 @@ class GoldScoreSerializer(serializers.Serializer[Any]):
     annotator = serializers.CharField()
     checks = serializers.IntegerField(source="score.checks")
     right = serializers.IntegerField(source="score.right")
-    failing = serializers.BooleanField(source="score.failing")
+    failing = serializers.BooleanField(source="member.failing")
+    vouched_for = serializers.BooleanField(source="member.vouched_for")
     trained = serializers.IntegerField(source="score.trained")
     trained_right = serializers.IntegerField(source="score.trained_right")
 
 
 class GoldScoresSerializer(serializers.Serializer[Any]):
     scores = GoldScoreSerializer(many=True)
+    untested = serializers.ListField(
+        child=serializers.CharField(), help_text="Those whom the gold can't test, because they made it."
+    )
 
 
 class GoldView(ListModelMixin, LeadView):
@@ -82,7 +87,22 @@ class PracticeLabelsView(LeadView):
 class GoldScoresView(LeadView):
     @extend_schema(summary="How each annotator does on the gold pairs", responses=GoldScoresSerializer)
     def get(self, request: Request, project: str) -> Response:
-        return Response(GoldScoresSerializer({"scores": named_gold_scores(self.project)}).data)
+        found = {"scores": named_gold_scores(self.project), "untested": untested_members(self.project)}
+        return Response(GoldScoresSerializer(found).data)
+
+
+class VouchView(LeadView):
+    @extend_schema(
+        summary="Keep a failing annotator's labels in the qrels", request=None, responses={204: None}
+    )
+    def post(self, request: Request, project: str, pk: int) -> Response:
+        vouch_for(member=get_object_or_404(self.project.members, pk=pk))
+        return Response(status=204)
+
+    @extend_schema(summary="Stop vouching for a failing annotator", responses={204: None})
+    def delete(self, request: Request, project: str, pk: int) -> Response:
+        vouch_for(member=get_object_or_404(self.project.members, pk=pk), vouched=False)
+        return Response(status=204)
 
 
 urlpatterns = [
@@ -91,4 +111,5 @@ urlpatterns = [
     path("projects/<slug:project>/gold/make/", MakeGoldView.as_view(), name="api-gold-make"),
     path("projects/<slug:project>/gold/queue/", PracticeLabelsView.as_view(), name="api-gold-queue"),
     path("projects/<slug:project>/gold/scores/", GoldScoresView.as_view(), name="api-gold-scores"),
+    path("projects/<slug:project>/members/<int:pk>/vouch/", VouchView.as_view(), name="api-vouch"),
 ]

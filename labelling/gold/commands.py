@@ -3,12 +3,14 @@ from dataclasses import asdict
 import click
 
 from core.cli.output import json_option, print_json, print_table
-from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold
-from labelling.gold.selectors import named_gold_scores, project_gold
+from labelling.gold.actions import make_gold, remove_gold, request_practice_labels, set_gold, vouch_for
+from labelling.gold.selectors import named_gold_scores, project_gold, untested_members, untested_note
 from labelling.pool.selectors import get_pair
 from labelling.projects.selectors import get_project
 from labelling.queue.actions import configure_queue
 from labelling.queue.models import MAX_CHECK_EVERY, MIN_CHECK_EVERY, USUAL_CHECK_EVERY
+from labelling.team.models import Member
+from labelling.team.selectors import get_member
 
 
 @click.command()
@@ -25,6 +27,8 @@ from labelling.queue.models import MAX_CHECK_EVERY, MIN_CHECK_EVERY, USUAL_CHECK
     type=click.IntRange(MIN_CHECK_EVERY, MAX_CHECK_EVERY),
     help=f"One check in about this many pairs [{USUAL_CHECK_EVERY}].",
 )
+@click.option("--vouch", metavar="NAME", help="Keep a failing annotator's labels in the qrels.")
+@click.option("--unvouch", metavar="NAME", help="Stop vouching for them.")
 @json_option
 def gold(
     project: str,
@@ -34,6 +38,8 @@ def gold(
     training: str | None,
     remove: tuple[str, str] | None,
     check_every: int | None,
+    vouch: str | None,
+    unvouch: str | None,
     as_json: bool,
 ) -> None:
     """Make a training round and hidden checks, and show how people do on them."""
@@ -54,25 +60,43 @@ def gold(
         configure_queue(project=opened, check_every=check_every)
     if make:
         make_gold(project=opened)
+    if vouch:
+        vouch_for(member=get_member(opened, vouch))
+    if unvouch:
+        vouch_for(member=get_member(opened, unvouch), vouched=False)
     if queue:
         click.echo(f"Queued {request_practice_labels(project=opened)} practice pairs.", err=True)
     trained, checks = (project_gold(opened).filter(training=use).count() for use in (True, False))
-    scores = {row["annotator"]: row["score"] for row in named_gold_scores(opened)}
+    rows = [(row["member"], row["score"]) for row in named_gold_scores(opened)]
+    untested = untested_members(opened)
     if as_json:
-        described = {name: {**asdict(score), "failing": score.failing} for name, score in scores.items()}
-        print_json({"training": trained, "checks": checks, "scores": described})
+        scores = {
+            str(member): {**asdict(score), "failing": member.failing, "vouched_for": member.vouched_for}
+            for member, score in rows
+        }
+        print_json(
+            {"training": trained, "checks": checks, "scores": scores, "untested": [*map(str, untested)]}
+        )
         return
     click.echo(f"Gold pairs: {trained} in the training round, {checks} as hidden checks.")
-    if scores:
+    if rows:
         print_table(
             ["Annotator", "Training", "Checks", "Standing"],
             (
                 [
-                    name,
+                    str(member),
                     f"{s.trained_right} of {s.trained}",
                     f"{s.right} of {s.checks}",
-                    "failing" if s.failing else "",
+                    _standing(member),
                 ]
-                for name, s in scores.items()
+                for member, s in rows
             ),
         )
+    if untested:
+        click.echo(untested_note(untested), err=True)
+
+
+def _standing(member: Member) -> str:
+    if not member.failing:
+        return ""
+    return "failing, vouched for" if member.is_counted else "failing: labels don't count"

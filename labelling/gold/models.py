@@ -3,6 +3,7 @@ from django.db import models
 from labelling.corpus.counting import AnswerQuerySet
 from labelling.pool.models import Pair
 from labelling.rubrics.models import Rubric
+from labelling.team.models import Member
 
 
 class GoldQuerySet(AnswerQuerySet["Gold"]):
@@ -21,6 +22,8 @@ class Gold(models.Model):
     explanation = models.TextField(blank=True)
     # The project's revision when the text was shown.
     revision = models.PositiveIntegerField(db_default=0, default=0)
+    # The people whose agreed labels gave the grade, and whom it therefore can't test. None if a lead gave it.
+    agreed_by = models.ManyToManyField(Member, related_name="agreed_gold")
 
     objects = GoldQuerySet.as_manager()
 

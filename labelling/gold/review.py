@@ -1,5 +1,7 @@
 """Records who is failing the gold checks."""
 
+from django.utils import timezone
+
 from labelling.annotating.models import Label
 from labelling.gold.selectors import failing_member_ids, gold_scores
 from labelling.projects.models import Project
@@ -12,7 +14,11 @@ def update_failing_members(queue: LockedQueue, project: Project, member_id: int 
     failing = {pk for pk, score in gold_scores(project, member_id).items() if score.failing}
     for changed in failing ^ failing_member_ids(project):
         if member_id in (None, changed):
-            project.members.filter(pk=changed).update(failing=changed in failing, vouched_for=False)
-            recount(
-                queue, list(Label.objects.current().filter(member=changed).values_list("pair", flat=True))
+            project.members.filter(pk=changed).update(
+                failing=changed in failing, failing_changed_at=timezone.now(), vouched_for=False
             )
+            recount_pairs_of(queue, changed)
+
+
+def recount_pairs_of(queue: LockedQueue, member_id: int) -> None:
+    recount(queue, list(Label.objects.current().filter(member=member_id).values_list("pair", flat=True)))

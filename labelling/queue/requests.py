@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from labelling.queue.counting import label_stands
+from labelling.queue.counting import gold_counts, label_stands
 from labelling.queue.lock import LockedQueue, sql_id_list
 from labelling.queue.models import MAX_OVERLAP, MemberQueueState, Reason
 
@@ -30,6 +30,7 @@ ADD = """
     WHERE r.overlap {differs} excluded.overlap OR excluded.place < r.place
 """
 # This uses NOT IN. With NOT EXISTS, PostgreSQL expects no label to count while members have no statistics.
+# A training pair needs no labels: those who train on it are told its grade, which settles it.
 # A calibration never counts a failing member, even one who is vouched for.
 RECOUNT = f"""
     UPDATE labelling_labelrequest AS r
@@ -39,6 +40,10 @@ RECOUNT = f"""
     FROM (
         SELECT q.id,
             CASE WHEN COUNT(l.grade) >= q.overlap THEN 0
+                WHEN EXISTS (
+                    SELECT 1 FROM labelling_gold g
+                    WHERE g.pair_id = q.pair_id AND g.training AND {gold_counts("g")}
+                ) THEN 0
                 WHEN COUNT(l.id) - COUNT(l.grade)
                     >= CASE q.reason WHEN {Reason.SAMPLE.value} THEN 1 ELSE {MAX_CANT_TELL} END THEN 0
                 ELSE q.overlap - COUNT(l.grade) END AS missing,

@@ -39,11 +39,12 @@ LAPSE = """
 """
 SET_STATE = """
     UPDATE labelling_reservation SET state = %(state)s, held_until = %(until)s
-    WHERE pair_id = %(pair)s AND member_id = %(member)s RETURNING gold_id
+    WHERE pair_id = %(pair)s AND member_id = %(member)s
 """
 READ_ASSIGNMENT = """
     SELECT h.state, h.training, h.rubric_version, h.revision, j.revision,
-        EXISTS (SELECT 1 FROM labelling_label WHERE pair_id = p.id AND member_id + 0 = %(member)s)
+        EXISTS (SELECT 1 FROM labelling_label WHERE pair_id = p.id AND member_id + 0 = %(member)s),
+        EXISTS (SELECT 1 FROM labelling_gold WHERE pair_id = p.id)
     FROM labelling_pair p JOIN labelling_project j ON j.id = p.project_id
     LEFT JOIN labelling_reservation h ON h.pair_id = p.id AND h.member_id = %(member)s
     WHERE p.id = %(pair)s
@@ -77,6 +78,7 @@ class Assignment:
     shown_revision: int | None = None
     current_revision: int = 0
     has_labels: bool = False
+    is_gold: bool = False
 
 
 def read_assignment(member_id: int, pair_id: int) -> Assignment:
@@ -113,12 +115,10 @@ def release_reservations(member: Member) -> None:
         recount(queue, pairs)
 
 
-def set_state(queue: LockedQueue, member_id: int, pair_id: int, state: State) -> bool:
-    """Changes a reservation's state, and returns whether its pair was assigned as gold."""
+def set_state(queue: LockedQueue, member_id: int, pair_id: int, state: State) -> None:
     until = queue.held_until if state == State.HELD else None
-    found = queue.run(SET_STATE, member=member_id, pair=pair_id, state=state.value, until=until)
+    queue.run(SET_STATE, member=member_id, pair=pair_id, state=state.value, until=until)
     recount(queue, [pair_id])
-    return any(gold for (gold,) in found)
 
 
 def read_member_state(queue: LockedQueue, member_id: int) -> MemberQueueState:

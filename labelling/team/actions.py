@@ -7,7 +7,9 @@ from core.errors import BadInput, Refused
 from core.fields import max_length_of
 from labelling.accounts.actions import make_link, save_account, use_link
 from labelling.accounts.models import Link, Purpose
+from labelling.gold.review import update_failing_members
 from labelling.projects.models import Project
+from labelling.queue.lock import lock_queue
 from labelling.queue.reservations import release_reservations
 from labelling.team.models import Member, Role
 
@@ -81,6 +83,9 @@ def change_role(*, member: Member, role: str, by: Member | None = None) -> None:
     member.role = role
     member.save(update_fields=["role"])
     member.invites.update(role=role)
+    # Leads aren't scored on the gold checks.
+    with lock_queue(member.project_id) as queue:
+        update_failing_members(queue, member.project, member.pk)
 
 
 @transaction.atomic

@@ -10,6 +10,12 @@ class Role(models.TextChoices):
     LEAD = "lead"
 
 
+class MemberManager(models.Manager["Member"]):
+    def failing_checks(self) -> models.QuerySet["Member"]:
+        """Those who fail the gold checks, and whom no lead has set aside."""
+        return self.filter(failing=True, set_aside_at=None).order_by("name")
+
+
 class Member(models.Model):
     """A person in one project. One known only from a file, or not yet joined, has no account."""
 
@@ -33,6 +39,8 @@ class Member(models.Model):
         output_field=models.BooleanField(),
         db_persist=True,
     )
+
+    objects = MemberManager()
 
     class Meta:
         constraints = [
