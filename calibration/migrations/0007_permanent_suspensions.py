@@ -2,7 +2,7 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("calibration", "0005_pairs_leaving")]
+    dependencies = [("calibration", "0006_watch_whole_jobs")]
 
     operations = [
         migrations.RenameField("freeze", "suspended_at", "permanently_suspended_at"),
