@@ -83,19 +83,30 @@ def create_recorded_judge(*, project: Project, name: str, frame: "pl.DataFrame")
     """Saves a judge of stored grades. `frame` has one rater's `query`, `document` and `grade`."""
 
     check_name(name)
-    grades = frame.select("query", "document", "grade").drop_nulls().sort("document", "query")
+    grades, digest = _recorded_grades(frame)
     scale = project.rubric.scale
     if "rater" in frame.columns and frame["rater"].n_unique() > 1:
         raise BadInput("A recorded judge is one rater, and this file holds the grades of several.")
     if grades.is_empty() or not grades["grade"].is_between(0, scale[-1]).all():
         raise BadInput(f"A recorded judge needs grades, all on the scale 0–{scale[-1]}.")
-    digest = sha256(grades.write_csv().encode()).hexdigest()
     with transaction.atomic():
         last = _newest_locked(project, name)
         judge = _save(Judge(project=project, name=name, kind=RecordedBackend.kind, model=digest), last)
         if judge != last:
             insert_rows(RecordedGrade, grades, judge_id=judge.pk, revision=current_revision(project))
         return judge
+
+
+def is_recorded(*, project: Project, name: str, frame: "pl.DataFrame") -> bool:
+    """Returns whether the newest judge of that name already has exactly these grades."""
+    check_name(name)
+    last = versions_of(project, name).first()
+    return last is not None and (last.kind, last.model) == (RecordedBackend.kind, _recorded_grades(frame)[1])
+
+
+def _recorded_grades(frame: "pl.DataFrame") -> tuple["pl.DataFrame", str]:
+    grades = frame.select("query", "document", "grade").drop_nulls().sort("document", "query")
+    return grades, sha256(grades.write_csv().encode()).hexdigest()
 
 
 def check_name(name: str) -> None:

@@ -27,3 +27,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for column in table.columns:
         column.overflow = "fold"
     console.print(table)
+
+
+def how_to_undo(project: str, change: int | None) -> list[str]:
+    """Returns the line that follows a change's summary, if anything was stored."""
+    return [f"To undo this: qrelgate undo {project} {change}"] if change else []

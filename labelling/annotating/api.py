@@ -185,7 +185,7 @@ class LabelsView(MemberView):
             if annotator not in (None, self.member.name):
                 raise PermissionDenied("An annotator may see only their own labels.")
             annotator = self.member.name
-        labels = Label.objects.all() if history else Label.objects.standing()
+        labels = Label.objects.stored() if history else Label.objects.standing()
         if annotator:
             labels = labels.filter(member__project=self.project, member__name=annotator)
         else:

@@ -18,7 +18,7 @@ class Ending(models.TextChoices):
     UNDONE = "undone"
     # Part of a load that is not yet stored. Nobody sees it.
     STAGED = "staged"
-    # A change took it out: its load was undone, or its query removed.
+    # A change took it out: its load was undone, or a blank withdrew it.
     REMOVED = "removed"
     # Only in what 0.1.0 stored, which kept no record of the earlier text.
     STALE = "stale", "The document's text changed"
@@ -26,6 +26,10 @@ class Ending(models.TextChoices):
 
 class LabelQuerySet(AnswerQuerySet["Label"]):
     one_for_each = ("pair", "member")
+
+    def stored(self) -> "LabelQuerySet":
+        """Current and ended labels, but none of a load that is still being stored."""
+        return self.exclude(ending=Ending.STAGED)
 
     def counting(self) -> "LabelQuerySet":
         return self.standing().filter(grade__isnull=False, member__is_counted=True)

@@ -67,7 +67,7 @@ def my_labels(request: ProjectRequest, project: Project) -> HttpResponse:
 
 @member_page
 def my_label(request: ProjectRequest, project: Project, pair: int) -> HttpResponse:
-    labels = request.member.labels.filter(pair__pk=pair).select_related("rubric").order_by("-pk")
+    labels = request.member.labels.stored().filter(pair__pk=pair).select_related("rubric").order_by("-pk")
     if not (history := list(labels)):
         raise Http404("You have no label on this pair.")
     newest, rubric = history[0], project.rubric

@@ -16,6 +16,20 @@ class ChangeKind(models.TextChoices):
     RUBRIC = "rubric", "Rubric edit"
 
 
+UNDOING_TEXTS = (
+    "What it loaded is taken out, and what it replaced comes back with its labels. "
+    "Labels given since are kept, and count where their text still reads the same."
+)
+UNDOING: dict[str, str] = {
+    ChangeKind.LABELS: "Its labels are taken out, and those that it replaced come back. Labels that people "
+    "gave since stay. A freeze that rests on its labels is suspended.",
+    ChangeKind.POOL: "The pool goes back to what it was. Every label stays in the qrels.",
+    ChangeKind.REMOVAL: "What it removed comes back, with its labels.",
+    ChangeKind.RUBRIC: "The earlier rubric comes back, with its labels and freezes. Labels given since are "
+    "kept, and count unless the edit changed what the grades mean.",
+}
+
+
 class Change(models.Model):
     """One load, fetch, pooling, query draw, removal or rubric edit."""
 
@@ -50,6 +64,10 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"change {self.number}"
+
+    @property
+    def what_undoing_does(self) -> str:
+        return UNDOING.get(self.kind, UNDOING_TEXTS)
 
     @property
     def author(self) -> str:

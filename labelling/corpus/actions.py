@@ -16,5 +16,5 @@ def remove_run(*, project: Project, name: str, by: Member | None = None) -> Chan
         if run is None:
             raise BadInput(f"{project.slug} has no run called {name}.")
         stage_run_removal(draft, run)
-        draft.publish(f"Removed the run {name}. Its pairs stay in the pool, with their labels.")
+        draft.publish(f"Removed {name}. Its pairs stay in the pool, with their labels.")
     return draft.change

@@ -5,7 +5,6 @@ It uses SQL because the ORM makes an object of each row. In `benchmarks.orm`, `b
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import polars as pl
@@ -15,17 +14,11 @@ from core.frames import long_list
 from core.planner import analyze_if_stale
 from labelling.queue.pacing import write_batches
 
-# A larger load is many transactions. Running it again completes it.
-ONE_TRANSACTION_ROWS = 20_000
 STATEMENT_VALUES = 2000
 
 
 def batches(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
     return (frame[part] for part in write_batches(frame.height))
-
-
-def atomic_if_small(rows: int) -> AbstractContextManager[None]:
-    return transaction.atomic() if rows <= ONE_TRANSACTION_ROWS else nullcontext()
 
 
 def insert_rows(model: type[models.Model], frame: pl.DataFrame, **same: object) -> None:

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.wording import shortened
 from labelling.annotating.models import Label
+from labelling.changes.models import ChangeKind
 from labelling.corpus.display import heading
 from labelling.corpus.models import Document, Run
 from labelling.pool.models import Pair
@@ -44,11 +45,23 @@ class LoadedCounts:
 
 
 def loaded_counts(project: Project) -> LoadedCounts:
-    missing_queries = project.queries.filter(text="").count()
-    missing_documents = project.documents.filter(body=None).count()
+    blank_queries, blank_documents = project.queries.filter(text=""), project.documents.filter(body=None)
+    missing_queries, missing_documents = blank_queries.count(), blank_documents.count()
+    queries, documents = (
+        project.queries.count() - missing_queries,
+        project.documents.count() - missing_documents,
+    )
+    taken_out = project.changes.filter(Q(kind=ChangeKind.REMOVAL) | Q(undone_at__isnull=False))
+    if (missing_queries or missing_documents) and taken_out.exists():
+        # What was removed or undone leaves blank rows that no label names. Finding them takes longer.
+        labels = Label.objects.current().on_todays_text()
+        missing_queries = blank_queries.filter(Exists(labels.filter(pair__query=OuterRef("pk")))).count()
+        missing_documents = blank_documents.filter(
+            Exists(labels.filter(pair__document=OuterRef("pk")))
+        ).count()
     return LoadedCounts(
-        queries=project.queries.count() - missing_queries,
-        documents=project.documents.count() - missing_documents,
+        queries=queries,
+        documents=documents,
         labels=Label.objects.standing().filter(rubric__project=project).count(),
         missing_queries=missing_queries,
         missing_documents=missing_documents,

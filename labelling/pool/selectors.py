@@ -108,7 +108,7 @@ def history_of(detail: PairDetail) -> list[Change]:
     """Returns every change to the pair's labels and rulings, newest first."""
     if detail.withheld:
         return []
-    labels = detail.pair.labels.select_related("member", "rubric").order_by("pk")
+    labels = detail.pair.labels.stored().select_related("member", "rubric").order_by("pk")
     rulings = detail.pair.rulings.select_related("member", "rubric", "withdrawn_by").order_by("pk")
     changes = [*_label_changes(list(labels)), *_ruling_changes(list(rulings))]
     changes += [
@@ -129,6 +129,8 @@ def _label_changes(labels: list[Label]) -> Iterator[Change]:
         yield Change(label.created_at, label.member, what, grade, version, label.comment)
         if label.ended_at and label.ending == Ending.UNDONE:
             yield Change(label.ended_at, label.member, "Undid the label", grade, version)
+        elif label.ended_at and label.ending == Ending.REMOVED:
+            yield Change(label.ended_at, None, f"A change took out {label.member}'s label", grade, version)
         elif label.ended_at and label.ending == Ending.STALE:
             yield Change(
                 label.ended_at, None, f"The text changed, ending {label.member}'s label", grade, version

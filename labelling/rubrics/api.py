@@ -73,6 +73,7 @@ class RubricsView(LeadView, generics.ListAPIView[Any]):
             text=check_rubric(submitted),
             based_on=submitted.get("based_on"),
             relabel=submitted["relabel"],
+            by=self.member,
         )
         return Response(RubricVersionSerializer(saved.rubric).data)
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 import tomli_w
 
+from core.cli.output import how_to_undo
 from core.cli.paths import INPUT
 from core.errors import BadInput
 from jobs.foreground import run_in_foreground
@@ -35,7 +36,8 @@ def rubric(project: str, file: Path | None, version: int | None, add_examples: b
         saved = save_rubric(
             project=opened, text=read_rubric(file) if file else text_of(found), relabel=relabel
         )
-        click.echo(saved.summary)
+        lost = [f"Labels that stop counting: {saved.labels_lost:,}."] * bool(saved.labels_lost)
+        click.echo("\n".join([saved.summary, *lost, *how_to_undo(project, saved.change)]))
         if saved.job:
             run_in_foreground(saved.job)
     else:

@@ -29,7 +29,7 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
         return render(request, "labelling/rubrics/text.html", {"rubric": form.typed()})
     if is_valid:
         try:
-            messages.success(request, _save(project, form))
+            messages.success(request, _save(request, project, form))
             return redirect("rubric", project.slug)
         except BadInput as error:
             form.add_error(None, str(error))
@@ -50,7 +50,7 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "labelling/rubrics/edit.html", context)
 
 
-def _save(project: Project, form: RubricForm) -> str:
+def _save(request: ProjectRequest, project: Project, form: RubricForm) -> str:
     submitted = form.cleaned_data
     return save_rubric(
         project=project,
@@ -58,6 +58,7 @@ def _save(project: Project, form: RubricForm) -> str:
         based_on=submitted["based_on"],
         included_examples={int(pk) for pk in submitted["included_examples"].split()},
         relabel=submitted["relabel"],
+        by=request.member,
     ).summary
 
 

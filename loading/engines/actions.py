@@ -21,11 +21,15 @@ from core.wording import counted, free_name, quoted
 from jobs.actions import cancel_job, start_job
 from jobs.models import UNFINISHED, Job
 from jobs.work import Work
+from labelling.changes.models import ChangeKind
+from labelling.changes.recording import Draft, record_change
+from labelling.corpus.runs import stage_run
 from labelling.projects.models import Project
+from labelling.team.models import Member
+from loading.changes.texts import stage_documents
 from loading.engines.models import Engine
 from loading.engines.settings import EngineSettings, engine_settings
-from loading.uploads.documents import store_documents
-from loading.uploads.storing import store_run
+from loading.uploads.documents import plan_documents
 
 if TYPE_CHECKING:
     from loading.engines.client import Fetched
@@ -134,6 +138,7 @@ def start_fetch(
     concurrency: int = USUAL_CONCURRENCY,
     allow_failures: bool = False,
     background: bool = True,
+    by: Member | None = None,
 ) -> Job:
     """Starts a job that fetches a run from an engine.
 
@@ -158,6 +163,7 @@ def start_fetch(
             "source": source,
             "concurrency": concurrency,
             "allow_failures": allow_failures,
+            "by": by and by.pk,
         },
         done_url=reverse("engines", args=[project.slug]),
         background=background,
@@ -184,11 +190,14 @@ def fetch_run(work: Work) -> dict[str, Any]:
         return {}
     _require_whole(fetched, len(queries), work.arguments["allow_failures"])
     work.report(step="Storing the run")
-    name = work.arguments["run"] or free_name(source["engine"], project.runs.values_list("name", flat=True))
     # With this, an evaluation can tell a query that the engine had no results for from one added later.
     found_nothing = sorted(query for query, ranking in fetched.rankings.items() if not ranking)
     source = {**source, "found_nothing": found_nothing}
-    return _store(project, name, fetched, {**source, "fetched_at": started, "failed": fetched.failed})
+    by = project.members.filter(pk=work.arguments.get("by")).first()
+    with record_change(project=project, kind=ChangeKind.FETCH, by=by) as draft:
+        taken = project.runs.values_list("name", flat=True)
+        name = work.arguments["run"] or free_name(source["engine"], taken)
+        return _store(draft, name, fetched, {**source, "fetched_at": started, "failed": fetched.failed})
 
 
 def _require_whole(fetched: "Fetched", queries: int, allow_failures: bool) -> None:
@@ -217,31 +226,36 @@ def _listed(failed: dict[str, str]) -> str:
     return "".join(lines) + ("\nOthers failed for other reasons." if len(by_cause) > CAUSES_SHOWN else "")
 
 
-def _store(project: Project, name: str, fetched: "Fetched", source: dict[str, Any]) -> dict[str, Any]:
-
+def _store(draft: Draft, name: str, fetched: "Fetched", source: dict[str, Any]) -> dict[str, Any]:
     documents = {"document": list(fetched.documents), "fields": list(fetched.documents.values())}
-    stored = store_documents(
-        project=project,
-        frame=pl.DataFrame(documents, dict.fromkeys(documents, pl.String)),
-        engine=source["engine"],
-    )
+    frames = [pl.DataFrame(documents, dict.fromkeys(documents, pl.String))]
     rows = [
         (query, document, rank)
         for query, ranking in sorted(fetched.rankings.items())
         for rank, document in enumerate(ranking, 1)
     ]
     results = pl.DataFrame(rows, {"query": pl.String, "document": pl.String, "rank": pl.Int32}, orient="row")
-    run = store_run(project=project, name=name, frame=results, source=source)
+    with plan_documents(project=draft.project, frames=frames, engine=source["engine"]) as stored:
+        stage_documents(draft, stored)
+        run = stage_run(draft, name=name, frame=results, source=source)
+        queries = counted(run.query_count, "query", "queries")
+        opening = f"Stored the run {name}: {counted(run.result_count, 'result')} for {queries}."
+        documents_stored = f"Documents: {stored.new:,} new, {stored.changed:,} changed."
+        draft.publish(f"{opening} {documents_stored}")
     empty = sum(not ranking for ranking in fetched.rankings.values())
     failed = fetched.failed
     notes = {
-        f"Documents: {stored.new:,} new, {stored.changed:,} changed.": True,
+        documents_stored: True,
         f"Queries for which the engine found nothing: {empty:,}.": empty,
         **dict.fromkeys(stored.labels_lost.notes + stored.notes, True),
         "Pool again to add its pairs.": True,
         f"Failed queries, which evaluations leave out: {len(failed):,}.{_listed(failed)}": failed,
     }
-    queries = counted(run.query_count, "query", "queries")
-    opening = f"Stored the run {name}: {counted(run.result_count, 'result')} for {queries}."
     summary = " ".join([opening, *(note for note, applies in notes.items() if applies)])
-    return {"summary": summary, "run": name, "failed": failed, "labels_lost": stored.labels_lost.count}
+    return {
+        "summary": summary,
+        "run": name,
+        "failed": failed,
+        "labels_lost": stored.labels_lost.count,
+        "change": draft.change.number,
+    }

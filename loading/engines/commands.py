@@ -3,7 +3,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from core.cli.output import json_option, print_json, print_table
+from core.cli.output import how_to_undo, json_option, print_json, print_table
 from core.cli.paths import EXISTING_INPUT
 from core.storable import storable
 from core.text_files import Source
@@ -102,4 +102,4 @@ def fetch(project: str, engine: str, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(result)
     else:
-        click.echo(result["summary"])
+        click.echo("\n".join([result["summary"], *how_to_undo(project, result.get("change"))]))

@@ -105,7 +105,8 @@ def engines(request: ProjectRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with failures_on(form):
             engine = get_engine(project, form.cleaned_data.pop("engine"))
-            return redirect("job", project.slug, start_fetch(engine=engine, **form.cleaned_data).pk)
+            job = start_fetch(engine=engine, by=request.member, **form.cleaned_data)
+            return redirect("job", project.slug, job.pk)
     runs = project.runs.filter(source__has_key="engine").order_by("-pk")[:50]
     return render(request, "loading/engines/engines.html", {"engines": added, "form": form, "runs": runs})
 

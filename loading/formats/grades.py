@@ -119,6 +119,14 @@ def _by_model(pairs: PairTable) -> pl.Series:
     return trimmed(pairs.table, source).str.to_lowercase().is_in(MODEL_SOURCES)
 
 
+def exported_rows(pairs: PairTable) -> pl.DataFrame:
+    """Returns `query, document, given_by` of the rows that one of qrelgate's exports says are people's."""
+    names = {plain(name): name for name in pairs.columns.names}
+    source, given_by = (trimmed(pairs.table, names.get(name)) for name in ("source", "givenby"))
+    rows = pairs.pairs.select("query", "document", given_by=given_by.str.strip_prefix("'"))
+    return rows.filter(source.is_in(["people", "ruling"]) & (given_by != ""))
+
+
 def _grade_column(columns: Columns) -> str:
     if "grade" in columns.chosen:
         return columns.chosen["grade"]

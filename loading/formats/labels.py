@@ -12,7 +12,7 @@ from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import both_lines, check_ids, first_repeat, row_error
 from loading.formats.columns import LINE, Columns
-from loading.formats.grades import label_cells, says_cant_tell, to_grades, unused_mappings
+from loading.formats.grades import exported_rows, label_cells, says_cant_tell, to_grades, unused_mappings
 from loading.formats.options import DEFAULTS, ReadOptions
 from loading.formats.pair_table import PairTable
 from loading.formats.tables import read_table, refuse_other_trec_kind
@@ -37,6 +37,10 @@ class LabelFile:
     frame: pl.DataFrame
     # The same columns, for the answers that are no grade.
     cant_tell: pl.DataFrame
+    # The same columns, for the cells that are left empty.
+    blanks: pl.DataFrame
+    # `query, document, given_by` of the rows that an export marks as people's median or a ruling.
+    exported: pl.DataFrame
     # Pairs that the file lists and grades that it gives, before copies are counted as one.
     pairs: int
     grades: int
@@ -71,10 +75,12 @@ def read_labels(
     scale: range | None = None,
     names: Mapping[str, int] | None = None,
     options: ReadOptions = DEFAULTS,
+    name_by_column: bool = False,
 ) -> LabelFile:
     """Reads the labels in a file.
 
     With no `scale` any whole number is a grade, negative ones too. `names` are the rubric's grades.
+    A file's only rater is named after the file or, with `name_by_column`, by any column of raters.
     """
     source = Source(path)
     refuse_other_trec_kind(source, "labels", options)
@@ -88,13 +94,19 @@ def read_labels(
     unsure = [value for value in cells["value"].unique() if says_cant_tell(value)]
     answers = cells.with_columns(grade=grades).filter(grades.is_not_null() | pl.col("value").is_in(unsure))
     blank = cells.height - answers.height
-    answers = _once_each(_named(answers, source, keep=bool(options.raters)), source).select(LABEL_COLUMNS)
+    keep = bool(options.raters) or name_by_column
+    answers = _once_each(_named(answers, source, keep=keep), source).select(LABEL_COLUMNS)
+    raters = answers["rater"].unique()
+    unnamed = pl.col("rater").replace("", raters[0] if len(raters) == 1 else source.stem)
+    blanks = cells.with_columns(unnamed, grade=grades).filter(value="").select(LABEL_COLUMNS)
     graded = answers.filter(pl.col("grade").is_not_null())
     labels, copied = _without_copies(graded, is_book="unrateable" in columns.names)
     return LabelFile(
         file=source.name,
         frame=labels,
         cant_tell=answers.filter(pl.col("grade").is_null()),
+        blanks=blanks,
+        exported=exported_rows(pairs),
         pairs=pairs.pairs.select(PAIR).hash_rows().n_unique(),
         grades=graded.height,
         blank=blank,

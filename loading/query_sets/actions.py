@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from django.db import transaction
 
 from core.errors import BadInput
+from labelling.changes.models import ChangeKind
+from labelling.changes.recording import Draft, record_change
 from labelling.projects.models import Project
+from labelling.team.models import Member
+from loading.changes.texts import stage_queries
 from loading.formats.cells import same_words
 from loading.formats.logs import read_query_log
 from loading.formats.options import DEFAULTS, ReadOptions
 from loading.query_sets.models import QuerySetKind, QuerySetRecord
 from loading.uploads.files import on_disk
-from loading.uploads.queries import store_queries
+from loading.uploads.queries import plan_queries
 
 USUAL_SIZE, MOST_QUERIES = 150, 10_000
 MOST_SEED = 2**31 - 1
@@ -31,6 +34,8 @@ def sample_query_log(
     seed: int = 0,
     count_column: str = "",
     options: ReadOptions = DEFAULTS,
+    dry_run: bool = False,
+    by: Member | None = None,
 ) -> QuerySetRecord:
     """Adds a sample of a search log's queries.
 
@@ -56,10 +61,26 @@ def sample_query_log(
     )
     whole = f"{log['searches'].sum():,} searches in {path.name}"
     summary = f"Drew {drawn.height:,} queries from {whole}, with seed {seed}: {shares}."
-    with transaction.atomic():
-        queries = add_queries(project, drawn.rename({"stratum": "tag"}).to_dicts(), "log", replacing=STRATA)
-        record = {"kind": QuerySetKind.LOG, "settings": settings, "queries": queries, "summary": summary}
-        return project.query_sets.filter(**record).first() or project.query_sets.create(**record)
+    record = QuerySetRecord(project=project, kind=QuerySetKind.LOG, settings=settings, summary=summary)
+    record.queries = drawn.rename({"stratum": "tag"}).to_dicts()
+    if dry_run:
+        record.summary = f"This would draw{summary.removeprefix('Drew')}"
+        return record
+    with record_change(project=project, kind=ChangeKind.QUERY_SET, by=by) as draft:
+        record.queries, changed = stage_drawn(draft, record.queries, "log", replacing=STRATA)
+        same = project.query_sets.filter(settings=settings, queries=record.queries, summary=summary).first()
+        if changed or not same:
+            publish_query_set(draft, same or record)
+    return same or record
+
+
+def publish_query_set(draft: Draft, record: QuerySetRecord) -> None:
+    with draft.publishing():
+        was_listed = record.pk is not None and record.listed
+        record.listed = True
+        record.save()
+        draft.details["query_sets"] = {str(record.pk): was_listed}
+        draft.summary = record.summary
 
 
 def check_size_and_seed(size: int, seed: int) -> None:
@@ -69,17 +90,17 @@ def check_size_and_seed(size: int, seed: int) -> None:
         )
 
 
-def add_queries(
-    project: Project, queries: list[dict[str, Any]], prefix: str, replacing: tuple[str, ...] = ()
-) -> list[dict[str, Any]]:
-    """Stores each `text` with its `tag`, and returns them with an `id`.
+def stage_drawn(
+    draft: Draft, queries: list[dict[str, Any]], prefix: str, replacing: tuple[str, ...] = ()
+) -> tuple[list[dict[str, Any]], bool]:
+    """Stages each `text` with its `tag`. Returns them with an `id`, and whether any query changes.
 
     A query that the project already has only gets the tag.
     """
 
     known = {
         same_words(text): (key, text, tags)
-        for key, text, tags in project.queries.values_list("key", "text", "tags")
+        for key, text, tags in draft.project.queries.values_list("key", "text", "tags")
     }
     rows, named = {}, []
     for query in queries:
@@ -89,9 +110,10 @@ def add_queries(
         tags = [*(tag for tag in tags if tag not in (*replacing, query["tag"])), query["tag"]]
         rows[key] = {"query": key, "text": text, "description": query.get("description", ""), "tags": tags}
         named.append({"id": key, **query})
-    if rows:
-        store_queries(project=project, frame=pl.DataFrame(list(rows.values())))
-    return named
+    plan = plan_queries(project=draft.project, frame=pl.DataFrame(list(rows.values()))) if rows else None
+    if plan:
+        stage_queries(draft, plan)
+    return named, bool(plan and (plan.new or plan.changed))
 
 
 def read_options(given: dict[str, Any]) -> ReadOptions:
@@ -101,10 +123,10 @@ def read_options(given: dict[str, Any]) -> ReadOptions:
     )
 
 
-def sample_upload(project: Project, given: dict[str, Any]) -> QuerySetRecord:
+def sample_upload(project: Project, given: dict[str, Any], by: Member) -> QuerySetRecord:
     options = read_options(given)
     with on_disk(given.pop("file")) as file:
-        return sample_query_log(project=project, path=file, options=options, **given)
+        return sample_query_log(project=project, path=file, options=options, by=by, **given)
 
 
 def with_strata(log: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from labelling.projects.access import LeadView, is_operator
 from loading.query_sets import synthetic
 from loading.query_sets.actions import MOST_QUERIES, MOST_SEED, USUAL_SIZE, sample_upload
 from loading.query_sets.models import QuerySetRecord
+from loading.query_sets.removal import remove_queries
 
 
 class QuerySetSerializer(serializers.ModelSerializer[QuerySetRecord]):
@@ -54,7 +55,7 @@ class SampleView(LeadView):
         responses={201: QuerySetSerializer},
     )
     def post(self, request: Request, project: str) -> Response:
-        record = sample_upload(self.project, self.valid(QueryLogSerializer))
+        record = sample_upload(self.project, self.valid(QueryLogSerializer), self.member)
         return Response(QuerySetSerializer(record).data, status=201)
 
 
@@ -66,11 +67,39 @@ class SyntheticView(LeadView):
     )
     def post(self, request: Request, project: str) -> Response:
         given = self.valid(SyntheticQueriesSerializer)
-        job = synthetic.start_synthesis(project=self.project, operator=is_operator(request), **given)
+        job = synthetic.start_synthesis(
+            project=self.project, operator=is_operator(request), by=self.member, **given
+        )
         return Response(JobSerializer(job).data, status=202)
 
 
+class QueryRemovalSerializer(serializers.Serializer[Any]):
+    ids = serializers.ListField(child=serializers.CharField(), required=False, help_text="Ids or texts.")
+    query_set = serializers.IntegerField(required=False)
+    dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and store nothing.")
+
+
+class RemovedQueriesSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField()
+    queries = serializers.ListField(child=serializers.CharField())
+    pairs = serializers.IntegerField()
+    labels_lost = serializers.IntegerField()
+    change = serializers.IntegerField(allow_null=True)
+
+
+class RemoveQueriesView(LeadView):
+    @extend_schema(
+        summary="Remove queries, or a query set. Their labels are kept",
+        request=QueryRemovalSerializer,
+        responses=RemovedQueriesSerializer,
+    )
+    def post(self, request: Request, project: str) -> Response:
+        removed = remove_queries(project=self.project, by=self.member, **self.valid(QueryRemovalSerializer))
+        return Response(RemovedQueriesSerializer(removed).data)
+
+
 urlpatterns = [
+    path("projects/<slug:project>/queries/remove/", RemoveQueriesView.as_view(), name="api-queries-remove"),
     path("projects/<slug:project>/query-sets/", QuerySetsView.as_view(), name="api-query-sets"),
     path("projects/<slug:project>/query-sets/sample/", SampleView.as_view(), name="api-sample-queries"),
     path(

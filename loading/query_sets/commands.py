@@ -1,8 +1,9 @@
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from core.cli.output import json_option, print_json
+from core.cli.output import dry_run_option, how_to_undo, json_option, print_json, print_table
 from core.cli.paths import INPUT
 from jobs.foreground import run_in_foreground
 from labelling.projects.selectors import get_project
@@ -10,6 +11,7 @@ from llm.command_options import CONCURRENCY, budget_options
 from loading.formats.command_options import file_options
 from loading.query_sets import synthetic
 from loading.query_sets.actions import USUAL_SIZE, sample_query_log
+from loading.query_sets.removal import remove_queries
 
 count_option = click.option("--count-column", default="", metavar="NAME", help="How many a row stands for.")
 seed_option = click.option("--seed", default=0, help="The same seed makes the same choice. [0]")
@@ -24,13 +26,14 @@ seed_option = click.option("--seed", default=0, help="The same seed makes the sa
 @seed_option
 @count_option
 @file_options
+@dry_run_option
 @json_option
 def sample_queries(project: str, as_json: bool, **given: Any) -> None:
     """Add queries from a log's head, torso and tail."""
     opened = get_project(project)
     record = sample_query_log(project=opened, **given)
     if as_json:
-        print_json({**record.settings, "queries": record.queries})
+        print_json({**record.settings, "id": record.pk, "queries": record.queries})
     else:
         click.echo(record.summary)
 
@@ -52,3 +55,35 @@ def synthetic_queries(project: str, **given: Any) -> None:
     opened = get_project(project)
     job = synthetic.start_synthesis(project=opened, operator=True, background=False, **given)
     click.echo(run_in_foreground(job).result["summary"])
+
+
+@click.command("query-sets")
+@click.argument("project")
+@json_option
+def query_sets(project: str, as_json: bool) -> None:
+    """List a project's query sets."""
+    records = get_project(project).query_sets.order_by("pk")
+    if as_json:
+        print_json({"query_sets": list(records.values("id", "kind", "summary", "settings"))})
+    else:
+        print_table(["Set", "How it was chosen"], records.values_list("pk", "summary"))
+
+
+@click.command("remove-queries")
+@click.argument("project")
+@click.argument("ids", metavar="[QUERY]...", nargs=-1)
+@click.option(
+    "--set", "query_set", type=int, metavar="N", help="A query set, with the queries that it added."
+)
+@dry_run_option
+@json_option
+def remove(project: str, as_json: bool, **given: Any) -> None:
+    """Remove queries, each named by its id or text, or a query set.
+
+    Their pairs leave the pool. Their labels are kept, and count again if the queries come back.
+    """
+    removed = remove_queries(project=get_project(project), **given)
+    if as_json:
+        print_json(asdict(removed))
+    else:
+        click.echo("\n".join([removed.summary, *removed.notes, *how_to_undo(project, removed.change)]))

@@ -9,6 +9,11 @@ class QuerySetKind(models.TextChoices):
     SYNTHETIC = "synthetic", "Written by a model"
 
 
+class ListedQuerySets(models.Manager["QuerySetRecord"]):
+    def get_queryset(self) -> models.QuerySet["QuerySetRecord"]:
+        return super().get_queryset().filter(listed=True)
+
+
 class QuerySetRecord(models.Model):
     """How some of a project's queries were chosen, so that the choice can be defended and made again."""
 
@@ -19,6 +24,11 @@ class QuerySetRecord(models.Model):
     queries = models.JSONField(default=list)
     summary = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # False while a model is still writing it, and once it has been removed.
+    listed = models.BooleanField(default=True, db_default=True)
+
+    objects = ListedQuerySets()
+    with_unlisted = models.Manager["QuerySetRecord"]()
 
     class Meta:
         app_label = "labelling"

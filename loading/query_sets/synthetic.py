@@ -16,9 +16,12 @@ from core.storable import storable
 from jobs.actions import start_job
 from jobs.models import Job
 from jobs.work import Work
+from labelling.changes.models import ChangeKind
+from labelling.changes.recording import record_change
 from labelling.corpus.display import ShownField, shown_fields
 from labelling.corpus.models import Document
 from labelling.projects.models import Project
+from labelling.team.models import Member
 from llm.budget import Budget
 from llm.model import Model
 from llm.replies import Unusable
@@ -26,7 +29,7 @@ from llm.request import fenced, object_schema
 from llm.runner import for_each, model_asker
 from llm.spec import ModelOptions, Spec
 from loading.formats.cells import same_words
-from loading.query_sets.actions import add_queries, check_size_and_seed
+from loading.query_sets.actions import check_size_and_seed, publish_query_set, stage_drawn
 from loading.query_sets.models import QuerySetKind, QuerySetRecord
 
 INSTRUCTIONS = (
@@ -79,6 +82,7 @@ def start_synthesis(
     seed: int = 0,
     concurrency: int | None = None,
     background: bool = True,
+    by: Member | None = None,
     **limits: Any,
 ) -> Job:
     """Starts a job that writes a query for each of `size` unused documents. `limits` go to `Budget`."""
@@ -101,6 +105,7 @@ def start_synthesis(
             "options": options,
             "operator": operator,
             "seed": seed,
+            "by": by and by.pk,
             "documents": documents,
             "concurrency": concurrency or USUAL_CONCURRENCY,
             "limits": limits,
@@ -134,17 +139,21 @@ def synthesise(work: Work) -> dict[str, Any]:
     given = work.arguments
     settings = {"job": work.job.pk, "model": given["model"], "seed": given["seed"], "prompt": INSTRUCTIONS}
     project = Project.objects.get(slug=work.job.scope)
-    record = project.query_sets.filter(settings__job=work.job.pk).first() or QuerySetRecord(
-        project=project, kind=QuerySetKind.SYNTHETIC, settings=settings
+    record = QuerySetRecord.with_unlisted.filter(project=project, settings__job=work.job.pk).first()
+    record = record or QuerySetRecord(
+        project=project, kind=QuerySetKind.SYNTHETIC, settings=settings, listed=False
     )
+    by = project.members.filter(pk=given.get("by")).first()
     model = _model(project, given["model"], given["options"], given["operator"])
     budget = SharedBudget(Ledger.objects.get(job=work.job).pk, **given["limits"])
     try:
         failures = async_to_sync(_write)(work, record, model, budget)
     except Stopped as stop:
+        _add_written(record, by)
         raise Stopped(f"{why_it_stopped(work, stop)} {record.summary}".strip()) from None
     finally:
         budget.give_back()
+    _add_written(record, by)
     if failures and not work.should_stop():
         causes = "".join(f"\n{document}: {cause}" for document, cause in list(failures.items())[:20])
         raise Stopped(f"{record.summary} Documents that failed: {len(failures):,}.{causes}".strip())
@@ -194,24 +203,33 @@ async def _write(work: Work, record: QuerySetRecord, model: Model, budget: Budge
     return failures
 
 
-@transaction.atomic
 def _keep(record: QuerySetRecord, written: list[dict[str, str]]) -> None:
-    """Adds the written queries. A repeat is only recorded, so no real query gets tagged as a model's."""
+    """Saves the written queries in their record, so that a job that is killed doesn't pay for them again."""
+    if written:
+        record.queries += sorted(written, key=lambda query: query["document"])
+        record.save()
 
+
+def _add_written(record: QuerySetRecord, by: Member | None) -> None:
+    """Adds the written queries. A repeat is only recorded, so no real query gets tagged as a model's."""
+    written = [query for query in record.queries if "id" not in query]
     if not written:
         return
-    seen = set(map(same_words, record.project.queries.values_list("text", flat=True)))
-    new = []
-    for query in sorted(written, key=lambda query: query["document"]):
-        if same_words(query["text"]) in seen:
-            record.queries.append({**query, "id": None})
-        else:
-            seen.add(same_words(query["text"]))
-            new.append(query)
-    record.queries += add_queries(record.project, new, TAG)
-    repeats = sum(query["id"] is None for query in record.queries)
-    record.summary = (
-        f"{record.settings['model']} wrote {len(record.queries) - repeats:,} queries, tagged {TAG}."
-    )
-    record.summary += f" Repeats of a query that was there, and not added: {repeats:,}." if repeats else ""
-    record.save()
+    with record_change(project=record.project, kind=ChangeKind.QUERY_SET, by=by) as draft:
+        seen = set(map(same_words, record.project.queries.values_list("text", flat=True)))
+        queries, new = [query for query in record.queries if "id" in query], []
+        for query in written:
+            if same_words(query["text"]) in seen:
+                queries.append({**query, "id": None})
+            else:
+                seen.add(same_words(query["text"]))
+                new.append(query)
+        record.queries = queries + stage_drawn(draft, new, TAG)[0]
+        repeats = sum(query["id"] is None for query in record.queries)
+        record.summary = (
+            f"{record.settings['model']} wrote {len(record.queries) - repeats:,} queries, tagged {TAG}."
+        )
+        record.summary += (
+            f" Repeats of a query that was there, and not added: {repeats:,}." if repeats else ""
+        )
+        publish_query_set(draft, record)

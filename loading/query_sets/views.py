@@ -4,14 +4,16 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
 from calibration.endpoints.forms import endpoint_field, offer_endpoints
 from calibration.endpoints.selectors import open_endpoints
 from calibration.judges.forms import BudgetForm
-from core.forms import Form, failures_on
+from core.forms import Form, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from llm.spec import LONGEST_SPEC
@@ -20,6 +22,9 @@ from loading.query_sets import interactions, synthetic
 from loading.query_sets.actions import sample_upload
 from loading.query_sets.interactions import load_upload
 from loading.query_sets.models import InteractionLog
+from loading.query_sets.removal import remove_queries
+
+QUERIES_A_PAGE = 200
 
 
 def column(label: str) -> forms.CharField:
@@ -70,12 +75,12 @@ class InteractionsForm(Form):
 
 
 def _sample(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
-    return redirect("query-set", project.slug, sample_upload(project, given).pk)
+    return redirect("query-set", project.slug, sample_upload(project, given, request.member).pk)
 
 
 def _synthesise(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
     spec = f"openai={given.pop('model')},endpoint={given.pop('endpoint')}"
-    job = synthetic.start_synthesis(project=project, spec=spec, operator=False, **given)
+    job = synthetic.start_synthesis(project=project, spec=spec, operator=False, by=request.member, **given)
     return redirect("job", project.slug, job.pk)
 
 
@@ -116,7 +121,33 @@ def query_set(request: ProjectRequest, project: Project, pk: int) -> HttpRespons
     return render(request, "loading/query_sets/query_set.html", {"record": record, "page": page})
 
 
+@lead_page
+def queries(request: ProjectRequest, project: Project) -> HttpResponse:
+    search = request.GET.get("search", "").replace("\0", "").strip()
+    found = project.queries.exclude(text="").filter(Q(text__icontains=search) | Q(key=search))
+    page = Paginator(found.order_by("key"), QUERIES_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "loading/query_sets/queries.html", {"page": page, "search": search})
+
+
+class RemovalForm(Form):
+    query_set = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+@lead_page
+@require_POST
+def remove(request: ProjectRequest, project: Project) -> HttpResponse:
+    """Shows what removing the chosen queries would do and, once that is confirmed, removes them."""
+    chosen = {"ids": request.POST.getlist("ids"), **valid_or_bad_input(RemovalForm(request.POST))}
+    removed = remove_queries(project=project, dry_run="sure" not in request.POST, by=request.member, **chosen)
+    if removed.dry_run:
+        return render(request, "loading/query_sets/remove.html", {"removed": removed, **chosen})
+    messages.success(request, " ".join([removed.summary, *removed.notes]))
+    return redirect("changes", project.slug)
+
+
 urlpatterns = [
+    path("projects/<slug:project>/data/queries/", queries, name="queries"),
+    path("projects/<slug:project>/data/queries/remove/", remove, name="queries-remove"),
     path("projects/<slug:project>/query-sets/", query_sets, name="query-sets"),
     path("projects/<slug:project>/query-sets/<int:pk>/", query_set, name="query-set"),
 ]

@@ -19,6 +19,8 @@ from loading.formats.options import MAKERS, ROLES, AmbiguousFile, ReadOptions
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.models import Kind, Upload
 
+CHOICES = ("replace", "keep_labels", "ask_again")
+
 
 class LoadSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(Kind.choices)
@@ -47,6 +49,15 @@ class LoadSerializer(serializers.Serializer[Any]):
     sheet = serializers.CharField(required=False)
     annotator = serializers.CharField(required=False)
     made_by = serializers.ChoiceField(MAKERS, required=False)
+    replace = serializers.BooleanField(
+        default=False,
+        help_text="Erase the fields that the file lacks, or withdraw the labels that it blanks.",
+    )
+    keep_labels = serializers.BooleanField(
+        default=False, help_text="Labels count on though the text changes."
+    )
+    ask_again = serializers.BooleanField(default=False, help_text="Where a query gains a description.")
+    dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and store nothing.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if bool(given.get("file")) == bool(given.get("rows")):
@@ -67,11 +78,15 @@ class LoadedSerializer(serializers.Serializer[Any]):
     read = serializers.IntegerField()
     new = serializers.IntegerField()
     changed = serializers.IntegerField()
+    labels_lost = serializers.IntegerField(help_text="How many of people's labels stop counting.")
+    lost_by_field = serializers.DictField(child=serializers.IntegerField())
+    change = serializers.IntegerField(allow_null=True, help_text="The change's number, for undoing it.")
     names = serializers.ListField(child=serializers.CharField())
     notes = serializers.ListField(child=serializers.CharField())
 
 
 class FilePreviewSerializer(serializers.Serializer[Any]):
+    effects = LoadedSerializer(help_text="What loading the files would do.")
     summary = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
@@ -87,6 +102,7 @@ class FilesView(LeadView):
             **{name: given[name] for name in ("columns", "raters", "grades", "sheet") if name in given}
         )
         settings = {"options": options, "annotator": given.get("annotator"), "made_by": given.get("made_by")}
+        settings |= {name: given[name] for name in (*CHOICES, "dry_run")}
         return keep_upload(project=self.project, kind=given["kind"], files=files), settings
 
     def handle_exception(self, failure: Exception) -> Response:
@@ -109,7 +125,7 @@ class LoadView(FilesView):
 
         upload, settings = self.receive()
         try:
-            loaded = load_upload(upload=upload, **settings)
+            loaded = load_upload(upload=upload, by=self.member, **settings)
         except Failure:
             discard_upload(upload)
             raise
@@ -125,15 +141,19 @@ class PreviewView(FilesView):
         responses=FilePreviewSerializer,
     )
     def post(self, request: Request, project: str) -> Response:
+        from loading.uploads.actions import load_files
         from loading.uploads.preview import preview_files
 
         upload, settings = self.receive()
+        reading = {name: settings[name] for name in ("options", "annotator", "made_by", "replace")}
         try:
             with upload_paths(upload) as paths:
-                preview = preview_files(project=self.project, kind=upload.kind, paths=paths, **settings)
+                files: dict[str, Any] = {"project": self.project, "kind": upload.kind, "paths": paths}
+                preview = preview_files(**files, **reading)
+                effects = load_files(**files, **settings | {"dry_run": True})
         finally:
             discard_upload(upload)
-        return Response(FilePreviewSerializer(preview).data)
+        return Response(FilePreviewSerializer(vars(preview) | {"effects": effects}).data)
 
 
 urlpatterns = [

@@ -1,24 +1,23 @@
 """Reads files of runs and of labels, and checks them against a project."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from calibration.gate.models import Freeze
 from core.errors import BadInput, Refused
 from core.limits import NAME_CHARACTERS
-from core.text_files import NAMELESS, Source
+from core.text_files import NAMELESS
 from core.wording import quoted
 from labelling.projects.models import Project
 from loading.formats.cells import check_ids, first_repeat, refuse_repeats, same_words, spelt_one_way
 from loading.formats.grades import MODEL_RATER
-from loading.formats.json_values import is_json
 from loading.formats.labels import LabelFile, read_labels
 from loading.formats.options import MAKERS, AmbiguousFile, ReadOptions
 from loading.formats.runs import RunFile, read_run_file
+from loading.uploads.own_exports import NOT_A_LABEL, exported_from
 
 MODEL_NAME = MODEL_RATER + r"|(^|[^a-z])(llama|gemini|mistral|qwen|deepseek|claude\W?(\d|opus|sonnet|haiku))"
 KEY = ["rater", "query", "document"]
@@ -88,7 +87,7 @@ def _called(name: str, files: Sequence[RunFile]) -> RunFile:
         raise BadInput(f"There are {len(results):,} runs, so they can't be given one name.")
     if not 0 < len(name) <= NAME_CHARACTERS or not name.isprintable():
         raise BadInput(f"A run's name is one line of 1 to {NAME_CHARACTERS} characters.")
-    return replace(files[0], runs={name: results[0]})
+    return dataclasses.replace(files[0], runs={name: results[0]})
 
 
 def _with_keys(results: pl.DataFrame, renamed: dict[str, str], file: str) -> pl.DataFrame:
@@ -109,6 +108,8 @@ class CheckedLabels:
     keys: list[dict[str, str]]
     # `rater, query, document, grade`, with the project's ids for queries.
     frame: pl.DataFrame
+    # The same columns, for the cells that are left empty.
+    blanks: pl.DataFrame
     notes: list[str]
 
 
@@ -119,16 +120,23 @@ def check_labels(
     options: ReadOptions,
     annotator: str | None,
     made_by: str | None,
+    replace: bool = False,
 ) -> CheckedLabels:
     rubric = project.rubric
     names = {name: grade for grade, name in enumerate(rubric.grade_names)}
-    files = [read_labels(path, scale=rubric.scale, names=names, options=options) for path in paths]
+    of_people = made_by != "model"
+    files = [
+        read_labels(path, scale=rubric.scale, names=names, options=options, name_by_column=of_people)
+        for path in paths
+    ]
     keys = [query_keys(project, file.queries, file.file) for file in files]
-    frames, notes = [], []
+    frames, blanks, notes, exported = [], [], [], 0
     for path, file, renamed in zip(paths, files, keys, strict=True):
-        if made_by != "model" and not file.frame["by_model"].any():
-            _refuse_judged_export(path)
-        answers = pl.concat([file.frame, file.cant_tell])
+        answers, empty = pl.concat([file.frame, file.cant_tell]), file.blanks
+        if of_people:
+            own_rows = exported_from(project, path, file, renamed)
+            answers = answers.join(own_rows, ["query", "document"], "anti", maintain_order="left")
+            exported += own_rows.height
         labels = _made_by(answers, file, made_by)
         if annotator is not None:
             if labels["rater"].n_unique() > 1:
@@ -136,6 +144,9 @@ def check_labels(
                     "The file names several raters, so it can't be given one name.", file=file.file
                 )
             labels = labels.with_columns(rater=pl.lit(annotator.strip()))
+            empty = empty.filter(pl.col("rater").n_unique() == 1).with_columns(
+                rater=pl.lit(annotator.strip())
+            )
             check_ids(labels, ["rater"], file.file, NAME_CHARACTERS)
         elif NAMELESS.fullmatch(file.file) and file.file in labels["rater"]:
             raise BadInput(
@@ -146,6 +157,7 @@ def check_labels(
         if made_by is None:
             _doubt_model_names(labels, file.file)
         frames.append(labels.with_columns(pl.col("query").replace(renamed), file=pl.lit(file.file)))
+        blanks.append(empty.with_columns(pl.col("query").replace(renamed), file=pl.lit(file.file)))
         others = "people" if made_by == "model" else "a model"
         left_out = answers.height - labels.height
         own = file.notes + [f"Labels left out because {others} made them: {left_out:,}."] * bool(left_out)
@@ -154,14 +166,17 @@ def check_labels(
         [*KEY, "grade"], keep="first", maintain_order=True
     )
     refuse_repeats(frame, KEY, "The label")
-    if frame.is_empty():
+    empty = _with_members_names(project, pl.concat(blanks)).join(frame, KEY, "anti")
+    if exported:
+        notes.append(f"Grades left out because this project exported them: {exported:,}. {NOT_A_LABEL}")
+    elif frame.is_empty() and not (replace and of_people and empty.height):
         raise BadInput(" ".join(["There is no label to load.", *notes]), file=files[0].file)
     simulated = project.members.filter(simulated=True).values_list("name", flat=True)
     if made_by != "model" and (taken := set(simulated) & set(frame["rater"].unique())):
         raise Refused(
             f"{quoted(min(taken))} is a simulated annotator, and a person's labels can't join theirs."
         )
-    return CheckedLabels(files, keys, frame, notes)
+    return CheckedLabels(files, keys, frame, empty, notes)
 
 
 def _with_members_names(project: Project, labels: pl.DataFrame) -> pl.DataFrame:
@@ -196,22 +211,3 @@ def _who_made(doubt: str, file: str) -> AmbiguousFile:
     return AmbiguousFile(
         doubt, "--made-by model or --made-by people", topic="made_by", choices=MAKERS, file=file
     )
-
-
-def _refuse_judged_export(path: Path) -> None:
-    """Qrels don't say who gave each grade, but the ones that we exported are known by their digest."""
-    judged = set(Freeze.objects.filter(exports__judged__gt=0).values_list("exports__digest", flat=True))
-    source = Source(path)
-    if not judged or source.is_workbook:
-        return
-    # A byte order mark or Windows line ends leave a table the same. JSON may be one vast line.
-    as_read = sha256()
-    for _, block in () if is_json(source) else source.blocks():
-        as_read.update(block.encode())
-    if judged & {source.digest(), as_read.hexdigest()}:
-        raise BadInput(
-            "This export holds a judge's grades, so it can't be loaded as people's.",
-            file=path.name,
-            on_page="Export people's grades alone, or say that a model made these.",
-            in_terminal="Export with --source people for theirs alone, or load this with --made-by model.",
-        )

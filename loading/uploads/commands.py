@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from core.cli.output import dry_run_option, json_option, print_json, print_table
+from core.cli.output import dry_run_option, how_to_undo, json_option, print_json, print_table
 from core.cli.paths import INPUT
 from core.cli.progress_bar import counting_bar
 from labelling.corpus.actions import remove_run
@@ -12,7 +12,8 @@ from labelling.pool.plan import Pooled
 from labelling.projects.selectors import get_project
 from loading.formats.command_options import file_options
 from loading.formats.options import MAKERS, ReadOptions
-from loading.uploads.actions import Loaded, load_files
+from loading.uploads.actions import load_files
+from loading.uploads.kinds import Loaded
 from loading.uploads.models import Kind
 
 
@@ -21,16 +22,23 @@ from loading.uploads.models import Kind
 @click.argument("kind", type=click.Choice(Kind.values))
 @click.argument("files", nargs=-1, required=True, type=INPUT)
 @click.option("--name", metavar="NAME", help="What this run is called [the file's name].")
-@click.option("--annotator", metavar="NAME", help="Whose labels these are [the file's name].")
+@click.option(
+    "--annotator", metavar="NAME", help="Whose labels these are [the rater column, else the file's name]."
+)
 @click.option(
     "--made-by",
     type=click.Choice(MAKERS),
     help="Who made the labels. A model's become a recorded judge [people, unless the file suggests a model].",
 )
-@click.option("--replace", is_flag=True, help="Erase the fields that the file lacks or leaves blank.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Erase the fields that the file lacks or leaves blank, or withdraw the labels that it leaves blank.",
+)
 @click.option("--keep-labels", is_flag=True, help="Let labels go on counting where the text changes.")
 @click.option("--ask-again", is_flag=True, help="Ask people again where a query gains a description.")
 @file_options
+@dry_run_option
 @json_option
 def load(
     project: str,
@@ -44,10 +52,12 @@ def load(
     replace: bool,
     keep_labels: bool,
     ask_again: bool,
+    dry_run: bool,
 ) -> None:
     """Load queries, documents, runs or labels from files.
 
-    If one file is at fault, nothing of any is stored. Loading the same file again changes nothing.
+    All of them are stored or none, and `qrelgate undo` takes them out again.
+    Loading the same file twice changes nothing.
     """
     opened = get_project(project)
     with counting_bar() as show:
@@ -62,9 +72,10 @@ def load(
             replace=replace,
             keep_labels=keep_labels,
             ask_again=ask_again,
+            dry_run=dry_run,
             on_step=show,
         )
-    _report(loaded, as_json)
+    _report(project, loaded, as_json)
 
 
 @click.command()
@@ -85,7 +96,7 @@ def pool(project: str, depth: int, dry_run: bool, as_json: bool) -> None:
             pooled = preview_pool(project=opened, depth=depth)
         else:
             pooled = build_pool(project=opened, depth=depth, on_step=show)
-    _report(pooled, as_json)
+    _report(project, pooled, as_json)
 
 
 @click.command()
@@ -105,8 +116,8 @@ def runs(project: str, remove: str | None, as_json: bool) -> None:
         )
 
 
-def _report(result: Loaded | Pooled, as_json: bool) -> None:
+def _report(project: str, result: Loaded | Pooled, as_json: bool) -> None:
     if as_json:
         print_json(asdict(result) | {"notes": result.notes})
     else:
-        click.echo("\n".join([result.summary, *result.notes]))
+        click.echo("\n".join([result.summary, *result.notes, *how_to_undo(project, result.change)]))

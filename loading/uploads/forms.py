@@ -63,6 +63,7 @@ class AnswersForm(Form):
             )
             self.fields["annotator"] = forms.CharField(
                 label="Their name",
+                widget=forms.TextInput({"list": "known-raters"}),
                 required=False,
                 help_text="Leave it blank to go by the file or its columns.",
             )

@@ -42,6 +42,7 @@ def preview_files(
     options: ReadOptions,
     annotator: str | None = None,
     made_by: str | None = None,
+    replace: bool = False,
 ) -> Preview:
     if kind == "queries":
         queries = pl.concat(read_queries(path, options=options) for path in paths)
@@ -54,13 +55,15 @@ def preview_files(
     if kind == "runs":
         return _runs(project, paths, options)
     checked = check_labels(
-        project=project, paths=paths, options=options, annotator=annotator, made_by=made_by
+        project=project, paths=paths, options=options, annotator=annotator, made_by=made_by, replace=replace
     )
     names = {grade: f"{grade} {name}" for grade, name in enumerate(project.rubric.grade_names)}
     grade = pl.col("grade").replace_strict(names, default="Can't tell")
     raters = quoted(*checked.frame["rater"].unique().sort())
     shown = checked.frame.select("rater", "query", "document", grade)
-    return _preview(f"Labels: {checked.frame.height:,}, from {raters}.", shown, checked.notes)
+    return _preview(
+        f"Labels: {checked.frame.height:,}{f', from {raters}' * bool(raters)}.", shown, checked.notes
+    )
 
 
 def first_rows(*, kind: str, path: Path, options: ReadOptions) -> Preview | None:

@@ -1,6 +1,7 @@
 """Works out what loading some queries would change, and then stores exactly that."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +18,10 @@ from labelling.corpus.models import Query, Ranking
 from labelling.corpus.revisions import LabelsLost, edit_texts, labels_lost_by, query_body
 from labelling.projects.models import Project
 from labelling.queue.pacing import BATCH_ROWS
+from loading.formats.cells import same_words
 
 FIELDS = (*QUERY_FIELDS, "tags")
+MADE_UP_ID = re.compile(r"(log|synthetic)-[0-9a-f]{12}")
 
 
 @dataclass
@@ -76,15 +79,17 @@ def plan_queries(
     plan = QueryPlan(project, decision)
     by_key = {query.key: query for query in project.queries.all()}
     keys_in_file = set(frame["query"])
-    by_text = {query.text: query for key, query in by_key.items() if key not in keys_in_file}
+    others = [query for key, query in by_key.items() if key not in keys_in_file and query.text]
+    # Of queries with the same words, one that has no id of its own comes last, and so is found.
+    by_words = {same_words(query.text): query for query in sorted(others, key=has_no_id)}
     for row in frame.iter_rows(named=True):
         given = {name: row.get(name) or "" for name in QUERY_FIELDS} | {"tags": row.get("tags") or []}
         query = by_key.get(row["query"])
         # A query that is known only by its text, here or in the project, is the one with that text.
-        twin = by_text.get(row["text"])
-        if query is None and twin and row["text"] in (twin.key, row["query"]):
-            query = by_text.pop(row["text"])
-            if query.key == query.text:
+        twin = by_words.get(same_words(row["text"]))
+        if query is None and twin and (has_no_id(twin) or row["text"] == row["query"]):
+            query = by_words.pop(same_words(row["text"]))
+            if has_no_id(query) and row["text"] != row["query"]:
                 plan.renamed.append((query, row["query"]))
         if query is None:
             texts = (given[name] for name in QUERY_FIELDS)
@@ -98,6 +103,11 @@ def plan_queries(
     return plan
 
 
+def has_no_id(query: Query) -> bool:
+    """Returns whether a query goes by its text, or by an id that was made up for a query set."""
+    return query.key == query.text or bool(MADE_UP_ID.fullmatch(query.key))
+
+
 def _compare(plan: QueryPlan, query: Query, given: dict[str, Any], *, replace: bool) -> None:
     values = {
         name: value for name, value in given.items() if (value or replace) and value != getattr(query, name)
@@ -105,6 +115,10 @@ def _compare(plan: QueryPlan, query: Query, given: dict[str, Any], *, replace: b
     if not values:
         return
     plan.updates.append((query, values))
+    if not query.text and query.project.earlier_texts.filter(query=query).exists():
+        # It was removed, so its labels count again if it reads as it did.
+        plan.edits[query.pk] = ("{}", query_body(*(values.get(n, getattr(query, n)) for n in QUERY_FIELDS)))
+        return
     # Labels that came before the query's text were given on the text that now arrives.
     if not query.text or (query.text == query.key and "text" in values and not _was_shown(query)):
         return

@@ -8,11 +8,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from core.errors import BadInput, Failure
+from core.errors import BadInput, Failure, Refused
 from core.forms import failures_on
+from core.wording import quoted
 from jobs.models import Job
+from labelling.corpus.fields import set_fields
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
+from loading.changes.effects import EffectsForm
 from loading.formats.options import AmbiguousFile
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.forms import AnswersForm, UploadForm
@@ -42,12 +45,23 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
         discard_upload(upload)
         return redirect("upload", project.slug)
     accept_scale_offer(request, project)
-    form = AnswersForm(upload, request.POST)
+    if field := request.POST.get("no_bearing", "").replace("\0", ""):
+        set_fields(project=project, bearing={field: False})
+        messages.success(request, f"From now on, a change to {quoted(field)} stops no label counting.")
+    form, choices = AnswersForm(upload, request.POST), EffectsForm(upload, request.POST)
     with upload_paths(upload) as paths:
-        context = _read(upload, paths, form)
-    if "load" in request.POST and "preview" in context:
+        context = _read(upload, paths, form, replace=choices.choices["replace"])
+        # The choices may have changed since the last preview. Without them, loading does what that showed.
+        if "preview" in context and ("load" not in request.POST or any(choices.choices.values())):
+            reading = {"annotator": form.answer("annotator"), "made_by": form.answer("made_by")}
+            context |= choices.context(paths, context["preview"].notes, options=form.options, **reading)
+    if "load" in request.POST and "preview" in context and "problem" not in context:
         try:
-            return _load(request, upload, form)
+            if "effects" in context and choices.loses_more_than_shown(context["effects"].labels_lost):
+                raise Refused(
+                    "Nothing is loaded yet, as more labels would stop counting than you were shown."
+                )
+            return _load(request, upload, form, choices.choices)
         except Failure as failure:
             context["problem"] = str(failure)
     return render(
@@ -57,7 +71,7 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     )
 
 
-def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any]:
+def _read(upload: Upload, paths: list[Path], form: AnswersForm, *, replace: bool) -> dict[str, Any]:
     from loading.formats.workbook import sheet_names
     from loading.uploads.preview import first_rows, preview_files
 
@@ -74,6 +88,7 @@ def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any
             options=form.options,
             annotator=form.answer("annotator"),
             made_by=form.answer("made_by"),
+            replace=replace,
         )
     except AmbiguousFile as doubt:
         context |= {
@@ -90,14 +105,21 @@ def _read(upload: Upload, paths: list[Path], form: AnswersForm) -> dict[str, Any
     return context
 
 
-def _load(request: ProjectRequest, upload: Upload, form: AnswersForm) -> HttpResponse:
+def _load(
+    request: ProjectRequest, upload: Upload, form: AnswersForm, choices: dict[str, bool]
+) -> HttpResponse:
     from loading.uploads.actions import load_upload
 
     made_by = form.answer("made_by")
     if upload.kind == Kind.LABELS and made_by not in ("people", "model"):
         raise BadInput("Say who made these labels: people or a model.")
     loaded = load_upload(
-        upload=upload, options=form.options, annotator=form.answer("annotator"), made_by=made_by
+        upload=upload,
+        options=form.options,
+        annotator=form.answer("annotator"),
+        made_by=made_by,
+        by=request.member,
+        **choices,
     )
     if isinstance(loaded, Job):
         return redirect("job", upload.project.slug, loaded.pk)

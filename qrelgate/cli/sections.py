@@ -31,6 +31,10 @@ SECTIONS = {
         Entry("fetch", "loading.engines.commands:fetch"),
         Entry("sample-queries", "loading.query_sets.commands:sample_queries"),
         Entry("synthetic-queries", "loading.query_sets.commands:synthetic_queries"),
+        Entry("query-sets", "loading.query_sets.commands:query_sets"),
+        Entry("remove-queries", "loading.query_sets.commands:remove"),
+        Entry("changes", "loading.changes.commands:changes"),
+        Entry("undo", "loading.changes.commands:undo"),
     ],
     "People": [
         Entry("invite", "labelling.team.commands:invite"),

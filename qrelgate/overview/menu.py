@@ -12,7 +12,13 @@ from evaluation.pairwise.selectors import asked_of
 ANNOTATOR_MENU = {"Label": {"label": "Label", "my-labels": "My labels"}}
 LEAD_MENU = {
     "Overview": {"project": "Overview"},
-    "Data": {"data": "Data", "pool": "Pool", "engines": "Engines", "query-sets": "Query sets"},
+    "Data": {
+        "data": "Data",
+        "pool": "Pool",
+        "engines": "Engines",
+        "query-sets": "Query sets",
+        "changes": "Changes",
+    },
     "Rubric": {"rubric": "Rubric"},
     "People": {
         "members": "Members",

@@ -69,6 +69,10 @@ engine {p} other {url}/products --preset opensearch
 judge {p} another mock
 cross-check {p} clicks.csv
 sample-queries {p} log.csv --size 20
+query-sets {p}
+remove-queries {p} q2
+changes {p}
+undo {p}
 synthetic-queries {p} openai=any,base_url={url}
 load {p} labels few.qrels
 set-aside {p} rater1

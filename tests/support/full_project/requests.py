@@ -82,6 +82,7 @@ def _things(project: Project) -> dict[str, object]:
     return {word: getattr(first, "number", first.pk) for word, first in firsts.items()} | {
         "join": invite.split("/")[2],
         "reset-password": make_link(Purpose.RESET, user=lead.user).split("/")[2],
+        "changes": project.changes.latest("pk").number,
         "endpoints": "spare",
         "lists": next_matchup(lead).pk,
         "projects": project.slug,

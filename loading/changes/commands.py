@@ -1,0 +1,50 @@
+from dataclasses import asdict
+
+import click
+
+from core.cli.output import json_option, print_json, print_table
+from core.cli.progress_bar import counting_bar
+from labelling.projects.selectors import get_project
+from loading.changes.actions import undo_change
+from loading.changes.api import ChangeSerializer
+from loading.changes.selectors import listed_changes
+
+
+@click.command()
+@click.argument("project")
+@json_option
+def changes(project: str, as_json: bool) -> None:
+    """List a project's loads, poolings, removals and edits, newest first."""
+    listed = listed_changes(get_project(project))
+    if as_json:
+        print_json({"changes": ChangeSerializer(listed, many=True).data})
+        return
+    rows = (
+        (
+            change.number,
+            f"{change.created_at:%Y-%m-%d %H:%M}",
+            change.author,
+            f"(Undone) {change.summary}" if change.undone_at else change.summary,
+            change.labels_lost,
+        )
+        for change in listed
+    )
+    print_table(["Change", "When", "Who", "What", "Labels lost"], rows)
+
+
+@click.command()
+@click.argument("project")
+@click.argument("change", type=int, required=False)
+@json_option
+def undo(project: str, change: int | None, as_json: bool) -> None:
+    """Undo a change, by default the newest.
+
+    CHANGE is its number, as `qrelgate changes` lists it. No label that a person gave since is removed.
+    """
+    opened = get_project(project)
+    with counting_bar() as show:
+        undone = undo_change(project=opened, number=change, on_step=show)
+    if as_json:
+        print_json(asdict(undone))
+    else:
+        click.echo("\n".join([undone.summary, *undone.notes]))
