@@ -170,8 +170,9 @@ def _set_up_operator(project: Project) -> None:
     start_labelling(judge=get_judge(project, JUDGE))
     spec = "openai=gpt-4o,base_url=http://model.invalid/v1"
     create_judge(project=project, name=MODEL, spec=spec, operator=True)
-    # Azure has no list of models, so no page calls this one.
     spare = Endpoint.objects.filter(name="spare").first()
-    spare = spare or add_endpoint(name="spare", provider="azure", base_url="http://spare.invalid/v1")
+    spare = spare or add_endpoint(name="spare", base_url="http://spare.invalid/v1")
     spare.projects.add(project)
+    # Azure has no list of models, so no page calls these.
+    project.endpoints.update(provider="azure")
     save_engine(project=project, name="shop", preset="opensearch", url="http://engine.invalid/products")
