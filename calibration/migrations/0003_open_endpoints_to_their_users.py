@@ -1,14 +1,15 @@
 """Opens each endpoint to the projects whose judges or jobs have used it."""
 
 import re
+from typing import Any
 
 from django.db import migrations
 
 from llm.providers import provider_at
 
 
-def open_endpoints(apps, schema_editor):
-    def rows(model):
+def open_endpoints(apps: Any, schema_editor: Any) -> None:
+    def rows(model: str) -> Any:
         return apps.get_model(model).objects.using(schema_editor.connection.alias)
 
     users = set(rows("calibration.Judge").exclude(endpoint=None).values_list("endpoint__name", "project"))

@@ -22,7 +22,9 @@ def test_every_provider_has_a_stand_in_at_its_path():
             assert urlsplit(PROVIDERS[stand_in.provider].address).path == stand_in.path
 
 
-def test_each_provider_takes_a_good_model_from_the_form_to_a_freeze(admin_client, tmp_path, subtests, monkeypatch):
+def test_each_provider_takes_a_good_model_from_the_form_to_a_freeze(
+    admin_client, tmp_path, subtests, monkeypatch
+):
     # The full set would be four calls in five, and would show nothing more of a provider.
     monkeypatch.setattr("calibration.drift.canaries.CANARIES", 3)
     data = generate(queries=20, depth=10, grades=4)
