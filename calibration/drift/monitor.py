@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice, zip_longest
+from random import Random
 from typing import Protocol
 
 from calibration.drift.statistics import FOLLOW_UP_SIZES, SPACING, Tally, read_check, read_follow_up
@@ -72,10 +73,13 @@ class DriftMonitor:
         baseline: Tally,
         labels: int,
         concurrency: int,
+        chance: Random | None = None,
     ) -> None:
         self._grade, self._records, self._canaries = grade, records, canaries
         self._baseline, self._labels, self._concurrency = baseline, labels, concurrency
-        self._in_turn, self._spare = cycle(canaries), cycle(reversed(canaries))
+        # Workers keep pace with each other, and the same canary from each would say no more than one.
+        shuffled = (chance or Random()).sample(canaries, len(canaries))
+        self._in_turn, self._spare = cycle(shuffled), cycle(reversed(shuffled))
         self._recent: deque[Asked] = deque(maxlen=NEIGHBOURS)
         self._following: list[Asked] = []
         self._doubts: deque[Doubt] = deque()

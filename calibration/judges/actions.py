@@ -162,12 +162,12 @@ def stored_examples(judge: Judge, examples: Sequence[Example]) -> list[dict[str,
         raise BadInput(
             f"Examples are at most {MOST_EXAMPLES} pairs of the practice set, with the rubric's grades."
         )
-    stored = []
+    meaning, stored = judge.project.rubric.meaning, []
     for pair, grade, reason in examples:
         question = asdict(question_for(judge, pair))
         question["fields"] = [list(field) for field in question["fields"]]
         stored.append({"pair": pair.pk, "question": question, "grade": grade, "reason": storable(reason)})
-    return stored
+    return stored if meaning == 1 else [{**example, "meaning": meaning} for example in stored]
 
 
 def _grading(judge: Judge) -> list[Any]:

@@ -7,11 +7,14 @@ from math import inf
 
 from asgiref.sync import sync_to_async
 from django.db import transaction
+from django.utils import timezone
 
 from calibration.pool_labelling.models import Ledger
 from core.errors import BadInput, Stopped
+from jobs.models import Job, State
 from jobs.spending import BUDGET_SPENT, spending_at_stop
 from jobs.work import Work
+from labelling.projects.models import Project
 from llm.budget import Amount, Budget, OverBudget
 from llm.limits import MOST_CONCURRENCY
 
@@ -49,6 +52,14 @@ class JobBudget(Budget):
 
     def report(self) -> None:
         self._work.advance(0, **self._spending.news())
+
+
+def record_spending(*, project: Project, title: str, budget: Budget) -> None:
+    """Lists paid calls that a command made outside any job, so that the project's total has them."""
+    if (spent := budget.spent).cost:
+        sums = {"calls": spent.calls, "tokens": spent.tokens, "spend": spent.cost}
+        ended = {"state": State.DONE, "exit_status": 0, "ended": timezone.now()}
+        Job.objects.create(scope=project.slug, title=title, background=False, sums=sums, **ended)
 
 
 def why_it_stopped(work: Work, stop: Stopped) -> str:

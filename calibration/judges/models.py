@@ -4,6 +4,7 @@ from django.db import models
 
 from calibration.endpoints.models import Endpoint
 from calibration.judges.backends import BACKENDS, JudgeBackend
+from labelling.rubrics.models import Rubric
 
 
 class Judge(models.Model):
@@ -40,6 +41,14 @@ class Judge(models.Model):
     def backend(self) -> JudgeBackend:
         """All that depends on the judge's kind."""
         return BACKENDS[self.kind](self)
+
+    def examples_under(self, rubric: Rubric) -> list[dict[str, Any]]:
+        """The examples whose grades mean the same as this rubric's. No others are ever sent.
+
+        Each records the `meaning` of the rubric that it was graded under, unless that was the first.
+        """
+        in_force = (example for example in self.examples if example.get("meaning", 1) == rubric.meaning)
+        return [{name: part for name, part in example.items() if name != "meaning"} for example in in_force]
 
     @property
     def description(self) -> str:

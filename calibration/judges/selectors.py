@@ -75,7 +75,7 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
         "model": judge.model,
         **judge.backend.fingerprint_parts(),
         "prompt": judge.prompt,
-        "examples": judge.examples,
+        "examples": judge.examples_under(rubric),
         "rubric": {
             "version": rubric.repeats or rubric.version,
             "instructions": rubric.instructions,

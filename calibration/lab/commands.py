@@ -104,8 +104,9 @@ def examples(project: str, judge: str, pairs: tuple[str, ...], clear: bool) -> N
     chosen, newest = list(map(_choice, pairs)), get_judge(get_project(project), judge)
     if chosen or clear:
         newest = choose_examples(judge=newest, chosen=chosen)
-    click.echo(f"Examples of {newest}: {len(newest.examples) or 'none'}")
-    for example in newest.examples:
+    sent = newest.examples_under(newest.project.rubric)
+    click.echo(f"Examples of {newest}: {len(sent) or 'none'}")
+    for example in sent:
         click.echo("{pair}={grade}:{reason}".format(**example))
 
 

@@ -120,7 +120,7 @@ def _candidates(judge: Judge, form: EditorForm) -> list[dict[str, Any]]:
     """Today's examples, then the pairs that the judge got most wrong, then the rest of the practice set."""
     lab = load_lab(judge)
     judged, suggested = lab.tryout().judged, suggested_examples(judge.project, lab.pairs)
-    stored = {example["pair"]: example for example in judge.examples}
+    stored = {example["pair"]: example for example in judge.examples_under(judge.project.rubric)}
     ticked = set(form["example"].data or ()) if form.is_bound else set(map(str, stored))
     rows = []
     for pair in lab.pairs:

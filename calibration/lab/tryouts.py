@@ -78,7 +78,7 @@ class Lab:
 
 
 def example_ids(judge: Judge) -> set[int]:
-    return {example["pair"] for example in judge.examples}
+    return {example["pair"] for example in judge.examples_under(judge.project.rubric)}
 
 
 def get_version(judge: Judge, version: int | None) -> Judge:

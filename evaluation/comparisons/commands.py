@@ -48,7 +48,9 @@ def report_on_project(
             f"To have people label its holes: qrelgate label-holes {slug} {evaluation.number}", err=True
         )
     if plan:
-        save_side_by_side(project=project, plan=plan, pairwise=carry_out(plan, limits), evaluation=evaluation)
+        save_side_by_side(
+            project=project, plan=plan, pairwise=carry_out(plan, limits, project), evaluation=evaluation
+        )
     return current_report(evaluation, full=True)
 
 

@@ -99,15 +99,22 @@ def pairwise_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_options
 
 
-def carry_out(plan: "Plan", limits: dict[str, Any]) -> dict[str, Any]:
+def carry_out(plan: "Plan", limits: dict[str, Any], project: "Project | None" = None) -> dict[str, Any]:
     from evaluation.pairwise.estimate import estimate_pairwise
 
     # A judge or a cache that fails here fails again below, where the report takes note of it.
     with suppress(Failure):
         figures = estimate_pairwise(plan).figures()
         click.echo(f"Side by side, estimated. {'. '.join(map(': '.join, figures.items()))}.", err=True)
-    with asking_bar() as show:
-        pairwise = plan.carry_out(Budget(**limits), show)
+    budget = Budget(**limits)
+    try:
+        with asking_bar() as show:
+            pairwise = plan.carry_out(budget, show)
+    finally:
+        if project:
+            from calibration.judges.budgets import record_spending
+
+            record_spending(project=project, title="Side by side, from the terminal", budget=budget)
     if pairwise["stopped"]:
         click.echo(f"Warning: {stop_sentence(pairwise)}", err=True)
     return pairwise

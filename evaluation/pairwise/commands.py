@@ -25,7 +25,7 @@ def side_by_side(
         raise click.UsageError("Give --pairwise-judge SPEC.")
     opened = get_project(project)
     plan = pairwise.in_project(opened, runs)
-    results = save_side_by_side(project=opened, plan=plan, pairwise=carry_out(plan, limits))
+    results = save_side_by_side(project=opened, plan=plan, pairwise=carry_out(plan, limits, opened))
     for saved in results:
         click.echo(
             f"To have people check {saved.b} against {saved.a}: qrelgate ask-people {project} {saved.number}",

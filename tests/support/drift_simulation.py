@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from calibration.drift.monitor import Asked, DriftMonitor
 from calibration.drift.statistics import BASELINE_REPEATS, CANARIES, Tally
 from calibration.judges.prompt import Graded
-from calibration.pool_labelling.selectors import CHUNK
-from jobs.work import CHUNKS_A_PIECE
 from llm.replies import Answer
 
 CONCURRENCY = 32
+# The pairs that one Celery task labels.
+PIECE = 50_000
 ANSWERS = [Answer(Graded(grade)) for grade in range(4)]
 
 
@@ -86,7 +86,7 @@ def simulate_job(*, grades, pairs, workers, noise, seed, swap_calls=0):
     waiting = chance.choices(grades, k=pairs)
 
     async def label(piece, monitor):
-        while waiting and piece.labels < CHUNK * CHUNKS_A_PIECE:
+        while waiting and piece.labels < PIECE:
             if (await monitor.grade(waiting.pop())).value.reason:
                 piece.swapped.append(piece.labels)
             piece.labels += 1
@@ -95,7 +95,12 @@ def simulate_job(*, grades, pairs, workers, noise, seed, swap_calls=0):
         while waiting:
             piece = Piece(job)
             monitor = DriftMonitor(
-                grade=job.grade, records=piece, labels=pairs, concurrency=CONCURRENCY, **settings
+                grade=job.grade,
+                records=piece,
+                labels=pairs,
+                concurrency=CONCURRENCY,
+                chance=chance,
+                **settings,
             )
             await monitor.check()
             slots = [group.create_task(label(piece, monitor)) for _ in range(CONCURRENCY)]

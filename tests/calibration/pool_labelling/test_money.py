@@ -16,6 +16,7 @@ from labelling.pool.models import Part
 from labelling.project_jobs.selectors import project_spend
 from tests.support.builders import api_client, make_member, make_pool
 from tests.support.judging import counting_grades, frozen_judge
+from tests.support.side_by_side import load_kettles, prefers_red
 from tests.support.stand_in import completion
 
 LABEL = "/projects/shop/judges/strong/label/"
@@ -102,3 +103,11 @@ def test_an_edit_during_a_job_closes_it_with_its_check(judge, project, endpoint,
     job = run_job(start_labelling(judge=judge, concurrency=1))
     assert "closed early, with its check" in job.message
     assert 0 < JudgeLabel.objects.filter(released=True).count() == JudgeLabel.objects.count() < 100
+
+
+def test_the_total_has_a_side_by_side_from_the_terminal(project, endpoint, qrelgate):
+    load_kettles(project)
+    endpoint.reply = prefers_red
+    judge = f"openai=m,base_url={endpoint.url},input_price=100,output_price=0"
+    qrelgate("side-by-side", "shop", "stale", "fresh", "--pairwise-judge", judge)
+    assert project_spend(project) == pytest.approx(len(endpoint.requests) / 100) != 0
