@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.commands",
     "tests.support.files",
     "tests.support.fixtures",
+    "tests.support.watched_server",
     "tests.support.worker",
     "tests.support.servers",
 ]

@@ -117,8 +117,8 @@ def expected_reciprocal_rank(top: Results, grades: Grades, metric: Metric) -> Fl
     (2^grade − 1) / 2^top grade. Chapelle et al., CIKM 2009."""
     if (highest := max(grades.counts, default=0)) > metric.top_grade:
         raise BadInput(
-            f"ERR takes the scale to end at {metric.top_grade}, and there is a grade of {highest:g}. "
-            "Give the scale's highest grade with --top-grade."
+            f"ERR takes the scale to end at {metric.top_grade}, and there is a grade of {highest:g}.",
+            in_terminal="Give the scale's highest grade with --top-grade.",
         )
     hits = top.where(grades.of_pair[top.pair] > 0)
     satisfies = (np.exp2(grades.of_pair[hits.pair]) - 1) / 2.0**metric.top_grade

@@ -98,7 +98,7 @@ def test_a_grade_beyond_the_gains_or_errs_scale_is_refused():
     qrels, lists = {"q": {"a": 5}}, {"q": ["a"]}
     with pytest.raises(BadInput, match="gains for 0 to 1 only"):
         ours(qrels, lists, "nDCG@5", gains=(0, 1))
-    with pytest.raises(BadInput, match="--top-grade"):
+    with pytest.raises(BadInput, check=lambda error: "--top-grade" in error.terminal_message):
         ours(qrels, lists, "ERR@5")
     assert ours(qrels, lists, "ERR@5", top_grade=5) == {"q": 31 / 32}
 

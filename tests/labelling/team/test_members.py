@@ -83,7 +83,7 @@ def test_removal_shuts_out_and_a_new_invite_lets_back_in(project, annotator, qre
     assert annotator.labels.counting().count() == 1
     assert "removed" in qrelgate("members", "shop").stdout
     qrelgate("token", "shop", "ana", status=1)
-    client.post(invite(project=project, name="ana"))
+    client.post(invite(project=project, name="ana", same_person=True))
     assert client.get("/projects/shop/").status_code != 404
 
 
