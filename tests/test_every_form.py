@@ -11,8 +11,11 @@ from django.db import connections, transaction
 from django.test import Client
 from django.urls import get_resolver, resolve
 
+from jobs.models import UNFINISHED, Job, State
 from labelling.accounts.actions import make_link
 from labelling.accounts.models import Purpose
+from labelling.annotating.models import Label
+from labelling.pool.models import Part
 from tests.support.full_project.bodies import ACCOUNT
 from tests.support.full_project.build import build_project
 from tests.support.full_project.data import Size
@@ -153,6 +156,12 @@ def test_every_form_is_acted_on_once_when_clicked_twice_and_reloaded(request, wa
         connections["default"] = watched_server.connection
         clicker = Clicker(project, context.new_page(), watched_server, tmp_path)
         for path in clicker.paths:
+            clicker.try_forms_on(path)
+        # Some of a judge's forms show only while no job is under way, or practice pairs lack labels.
+        with watched_server.lock:
+            Job.objects.filter(state__in=UNFINISHED).update(state=State.CANCELLED)
+            Label.objects.filter(pair__part=Part.PRACTICE).delete()
+        for path in (path for path in clicker.paths if "/judges/" in path):
             clicker.try_forms_on(path)
     assert not clicker.faults, "\n".join(clicker.faults)
     assert pages_that_take_a_form() - clicker.reached == set(), "No page of the project has a form for these."
