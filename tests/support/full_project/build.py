@@ -59,12 +59,15 @@ def build_project(slug: str, size: Size) -> Project:
     )
     freeze = _freeze(project, labels)
     _store_labels(project, labels.head(size.pairs))
-    _store_judge_labels(freeze, pairs.head(-LEFT_FOR_THE_JUDGE))
+    _store_judge_labels(freeze, pairs)
     *_, spare = make_gold(project=project)
     remove_gold(project=project, pair_id=spare.pair_id)
     for number in range(size.saved):
         _pile_up(project, number)
     _compare(project, size)
+    # Only now, because a spot check needs the judge's grades for the whole of both runs.
+    left = pairs["id"].tail(LEFT_FOR_THE_JUDGE).to_list()
+    Reply.objects.filter(labels__freeze=freeze, pair__in=left).delete()
     queue_pool(project=project, overlap=2)
     _set_up_operator(project)
     return project
