@@ -51,7 +51,9 @@ def verdict_on(lead, lead_client, qrelgate):
     return read
 
 
-def test_a_comparison(project, lead, annotator, lead_client, verdict_on):
+@pytest.mark.parametrize("most_summed", [0, 1000], ids=["many labels", "few labels"])
+def test_a_comparison(project, lead, annotator, lead_client, verdict_on, monkeypatch, most_summed):
+    monkeypatch.setattr("evaluation.comparisons.inputs.MOST_SUMMED", most_summed)
     pairs = two_systems(project)
 
     def evaluate():

@@ -1,11 +1,13 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def key():
+def key() -> Any:
     return models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 
-def project(**options):
+def project(**options: Any) -> Any:
     return models.ForeignKey(on_delete=models.CASCADE, to="labelling.project", **options)
 
 

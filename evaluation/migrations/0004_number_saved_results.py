@@ -1,4 +1,5 @@
 import zlib
+from typing import Any
 
 import orjson
 from django.db import migrations
@@ -7,7 +8,7 @@ from django.db.models import F, Max
 NUMBERED = ("Evaluation", "SpotCheck", "SideBySide", "RankingCheck")
 
 
-def number_saved_results(apps, schema_editor):
+def number_saved_results(apps: Any, schema_editor: Any) -> None:
     """Each keeps the number in its links, and its project counts on from the highest."""
     ranking_checks = apps.get_model("evaluation", "RankingCheck").objects
     for record in apps.get_model("calibration", "FreezeCheck").objects.filter(kind="ranking").order_by("pk"):
@@ -21,7 +22,7 @@ def number_saved_results(apps, schema_editor):
             )
 
 
-def read_saved_reports(apps, schema_editor):
+def read_saved_reports(apps: Any, schema_editor: Any) -> None:
     """A threshold that equals the rubric's of the time is taken to have come from the rubric."""
     evaluations = apps.get_model("evaluation", "Evaluation").objects
     for saved in evaluations.only("project", "created_at", "packed_summary", "tone").iterator(10):

@@ -100,7 +100,7 @@ def start_spot_check(
 def _require_judged(pairs: pl.DataFrame, a: str, b: str) -> None:
     for name, own in ((b, pairs.filter(pl.col("weight") > 0)), (a, pairs.filter(pl.col("weight") < 0))):
         ungraded = own.filter(pl.col("judge").is_null())
-        if abs(ungraded["weight"].sum()) > MOST_UNGRADED * abs(own["weight"].sum()):
+        if float(ungraded["weight"].abs().sum()) > MOST_UNGRADED * float(own["weight"].abs().sum()):
             raise Refused(
                 f"The judge hasn't graded {ungraded.height:,} of the results of {name}, so it has no "
                 "estimate to correct. First pool the runs and have the judge label the pool."
