@@ -88,7 +88,7 @@ ROWS_A_WRITE = 500
 
 
 def require_not_suspended(freeze: Freeze) -> None:
-    suspended = Freeze.objects.filter(pk=freeze.pk, suspended_at__isnull=False)
+    suspended = Freeze.objects.suspended().filter(pk=freeze.pk)
     for cause in (found.suspension for found in suspended):
         raise Refused(f"The freeze is suspended, and its withheld labels stay out. {cause} Calibrate again.")
 

@@ -49,7 +49,7 @@ def _compare(freeze: Freeze, progress: SampleProgress, asking: dict[str, Any]) -
     details = {"evidence": evidence, "sample": first.sample_id, "attempt": attempt}
     with transaction.atomic():
         freeze.project.locked()
-        unchecked = Freeze.objects.filter(pk=freeze.pk, checked_round=freeze.checked_round, suspended_at=None)
+        unchecked = Freeze.objects.standing().filter(pk=freeze.pk, checked_round=freeze.checked_round)
         if not unchecked.exists():
             return
         record_check(freeze=freeze, kind="growth", passed=not worse, summary=summary, details=details)

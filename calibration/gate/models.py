@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -116,7 +117,7 @@ class FreezeManager(models.Manager["Freeze"]):
         failing = _failing_people(models.OuterRef("calibration"))
         since = models.Subquery(failing.values("failing_changed_at")[:1])
         return (
-            super()
+            super()  # type: ignore[no-redef]
             .get_queryset()
             .alias(
                 suspended_at=Coalesce("permanently_suspended_at", since),
@@ -124,8 +125,19 @@ class FreezeManager(models.Manager["Freeze"]):
             )
         )
 
+    def standing(self) -> models.QuerySet["Freeze"]:
+        return self.filter(models.Q(suspended_at=None))
 
-def _failing_people(calibration: int | models.OuterRef) -> models.QuerySet[Member]:
+    def suspended(self, after: datetime | None = None) -> models.QuerySet["Freeze"]:
+        return self.filter(
+            models.Q(suspended_at__gt=after) if after else models.Q(suspended_at__isnull=False)
+        )
+
+    def not_discredited(self) -> models.QuerySet["Freeze"]:
+        return self.filter(models.Q(discredited=False))
+
+
+def _failing_people(calibration: Any) -> models.QuerySet[Member]:
     return Member.objects.filter(calibrations=calibration, failing=True).order_by("failing_changed_at", "pk")
 
 

@@ -38,7 +38,7 @@ def due_calibrations(projects: QuerySet[Project] | list[Project]) -> list[Calibr
     newer = Calibration.objects.filter(project=project, pk__gt=OuterRef("pk"))
     growth = Sample.objects.filter(project=project, after_round=OuterRef("freeze__checked_round"))
     drawn = SamplePair.objects.filter(sample=OuterRef("sample")).order_by("-position")
-    standing = Freeze.objects.filter(suspended_at=None)
+    standing = Freeze.objects.standing()
     unfinished = Q(~Exists(newer), verdict=Verdict.MORE_LABELS) | Q(Exists(growth), freeze__in=standing)
     found = (
         Calibration.objects.filter(unfinished, ~Exists(wanted), project__in=projects, voided="")
@@ -99,11 +99,11 @@ class JudgeStatus:
 
 def is_suspended() -> Exists:
     """Returns the condition that a calibration's freeze is suspended."""
-    return Exists(Freeze.objects.filter(calibration=OuterRef("pk"), suspended_at__isnull=False))
+    return Exists(Freeze.objects.suspended().filter(calibration=OuterRef("pk")))
 
 
 def valid_freeze(judge: Judge) -> Freeze | None:
-    freezes = Freeze.objects.filter(fingerprint__judge=judge, suspended_at=None).order_by("-pk")
+    freezes = Freeze.objects.standing().filter(fingerprint__judge=judge).order_by("-pk")
     return next((freeze for freeze in freezes if not fingerprint_changes(freeze.fingerprint)), None)
 
 

@@ -86,7 +86,7 @@ def suspending_on_model_change(fingerprint: Fingerprint) -> Iterator[None]:
         yield
     except ModelChanged as change:
         forget_replies(fingerprint=fingerprint)
-        for freeze in fingerprint.freezes.filter(suspended_at=None):
+        for freeze in fingerprint.freezes.standing():
             record_check(freeze=freeze, kind="canary", passed=False, summary=str(change), details={})
             suspend_freeze(freeze=freeze, reason=str(change))
         raise Refused(

@@ -140,7 +140,7 @@ def probe_judge(*, judge: Judge, **asking: Any) -> Probing:
     with transaction.atomic():
         judge.project.locked()
         probing = Probing.objects.create(fingerprint=fingerprint, rates=rates)
-        for freeze in fingerprint.freezes.filter(suspended_at=None):
+        for freeze in fingerprint.freezes.standing():
             certify_probes(freeze=freeze)
     return probing
 

@@ -11,7 +11,7 @@ class JudgeLabelQuerySet(GradeQuerySet["JudgeLabel"]):
 
     def released(self) -> "JudgeLabelQuerySet":
         """Those that passed a drift check, under a freeze that isn't discredited, on today's rubric."""
-        sound = Freeze.objects.filter(discredited=False, fingerprint__rubric__in=Rubric.objects.in_force())
+        sound = Freeze.objects.not_discredited().filter(fingerprint__rubric__in=Rubric.objects.in_force())
         return self.alias(freeze_key=without_index("freeze")).filter(released=True, freeze_key__in=sound)
 
     def counting(self) -> "JudgeLabelQuerySet":

@@ -56,6 +56,6 @@ def judge_for_holes(evaluation: Evaluation) -> str | None:
     """The name of a frozen judge whose labels would fill this evaluation's holes, if there is one."""
     if evaluation.source == "people":
         return None
-    standing = evaluation.project.freezes.filter(suspended_at=None).select_related("fingerprint__judge")
+    standing = evaluation.project.freezes.standing().select_related("fingerprint__judge")
     judges = (freeze.fingerprint.judge for freeze in standing.order_by("-pk"))
     return next((judge.name for judge in judges if valid_freeze(judge)), None)

@@ -99,7 +99,7 @@ def export_qrels(
     def record(format: str, digest: str) -> None:
         file = {"digest": digest, "format": format, "source": source, "grades": qrels.height}
         # People may have labelled every pair, and a certificate should still know the file.
-        vouching = judged or dict.fromkeys(project.freezes.filter(suspended_at=None), 0)
+        vouching = judged or dict.fromkeys(project.freezes.standing(), 0)
         rows = [Export(project=project, freeze=freeze, judged=n, **file) for freeze, n in vouching.items()]
         Export.objects.bulk_create(rows or [Export(project=project, **file)], ignore_conflicts=True)
 

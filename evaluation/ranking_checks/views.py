@@ -45,7 +45,7 @@ class RankingCheckForm(ScoringForm):
 def ranking_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
     runs = run_names(project)
-    frozen = project.freezes.filter(suspended_at=None).values_list("fingerprint__judge__name", flat=True)
+    frozen = project.freezes.standing().values_list("fingerprint__judge__name", flat=True)
     judges = sorted(set(frozen))
     form = RankingCheckForm(runs, judges, request.POST or None)
     if form.is_valid():

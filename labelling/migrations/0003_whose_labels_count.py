@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def copy_failing(apps, schema_editor):
+def copy_failing(apps: Any, schema_editor: Any) -> None:
     members = apps.get_model("labelling", "Member").objects.using(schema_editor.connection.alias)
     members.filter(queue_state__failing=True).update(failing=True)
 
@@ -17,7 +19,7 @@ class Migration(migrations.Migration):
             "is_counted",
             models.GeneratedField(
                 db_persist=True,
-                expression=models.Q(set_aside_at=None)
+                expression=models.Q(set_aside_at=None)  # type: ignore[arg-type]
                 & (models.Q(failing=False) | models.Q(vouched_for=True)),
                 output_field=models.BooleanField(),
             ),

@@ -1,11 +1,13 @@
+from typing import Any
+
 import django.utils.timezone
 from django.db import migrations, models
 
 
-def review_gold(apps, schema_editor):
+def review_gold(apps: Any, schema_editor: Any) -> None:
     """Finds whose agreed labels made each gold pair, and takes training pairs off the queue."""
 
-    def rows(model):
+    def rows(model: str) -> Any:
         return apps.get_model("labelling", model).objects.using(schema_editor.connection.alias)
 
     for gold in rows("Gold").select_related("rubric"):

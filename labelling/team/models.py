@@ -35,7 +35,7 @@ class Member(models.Model):
     vouched_for = models.BooleanField(default=False, db_default=False)
     # The one condition on whose labels count. It has no bearing on rulings.
     is_counted = models.GeneratedField(
-        expression=models.Q(set_aside_at=None) & (models.Q(failing=False) | models.Q(vouched_for=True)),
+        expression=models.Q(set_aside_at=None) & (models.Q(failing=False) | models.Q(vouched_for=True)),  # type: ignore[arg-type]
         output_field=models.BooleanField(),
         db_persist=True,
     )

@@ -59,13 +59,13 @@ class Position:
         """The newest calibration, unless an older freeze still stands or has been suspended since."""
         in_use = self.project.calibrations.exclude(fingerprint__judge__archived=True, freeze=None)
         newest_first = in_use.order_by("-pk")
-        frozen = newest_first.filter(freeze__in=self.project.freezes.filter(suspended_at=None)).first()
+        frozen = newest_first.filter(freeze__in=self.project.freezes.standing()).first()
         if frozen and (status := status_of(frozen)).verdict != Verdict.OUT_OF_DATE:
             return status
         newest = newest_first.first()
         if newest is None:
             return None
-        fallen_since = self.project.freezes.filter(suspended_at__gt=newest.created_at)
+        fallen_since = self.project.freezes.suspended(after=newest.created_at)
         return status_of(newest_first.filter(freeze__in=fallen_since).first() or newest)
 
     def _labelled_by_people(self) -> bool:
