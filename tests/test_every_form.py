@@ -19,6 +19,7 @@ from labelling.pool.models import Part
 from tests.support.full_project.bodies import ACCOUNT
 from tests.support.full_project.build import build_project
 from tests.support.full_project.data import Size
+from tests.support.full_project.names import MODEL
 from tests.support.full_project.requests import Visitor, requests_for
 from tests.support.watched_server import FIRST_IS_DONE
 
@@ -81,7 +82,7 @@ class Clicker:
         self.bodies = {resolve(sent.path).url_name: sent.body for sent in requests if sent.body}
         self.bodies["first-account"] = ACCOUNT
         self.paths = [sent.path for sent in requests if sent.method == "get"]
-        self.paths.append(make_link(Purpose.FIRST_ACCOUNT))
+        self.paths += [make_link(Purpose.FIRST_ACCOUNT), f"/projects/{project.slug}/judges/{MODEL}/"]
         self.tried, self.reached, self.succeeded, self.faults = set(), set(), set(), []
 
     def log_in(self, path):

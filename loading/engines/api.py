@@ -81,7 +81,7 @@ class EngineView(ProjectEngines):
 
     @extend_schema(summary="Rename an engine (operator only)", request=EngineNameSerializer)
     def patch(self, request: Request, project: str, name: str) -> Response:
-        engine = rename_engine(engine=self.get_object(), by=self.member, **self.valid(EngineNameSerializer))
+        engine = rename_engine(engine=self.get_object(), **self.valid(EngineNameSerializer))
         return Response(EngineSerializer(engine).data)
 
     @extend_schema(summary="Remove an engine (operator only)")
