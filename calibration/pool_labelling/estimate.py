@@ -14,6 +14,7 @@ from calibration.pool_labelling.selectors import CHUNK, labels_in_force, withhel
 from jobs.work import pieces_for
 from labelling.pool.models import DRAWS
 from llm.estimate import UsageEstimate, guess_tokens
+from llm.model import free
 
 LOOKED_AT = 200
 # For a judge that has not replied yet.
@@ -71,7 +72,8 @@ def estimate_labelling(judge: Judge, concurrency: int | None = None) -> Labellin
     measured = bool(sent if model else seen)
     if model and not sent:
         sent, written = _usual_prompt_tokens(judge), ASSUMED_OUTPUT_TOKENS
-    cost = 0 if model is None else model.price and calls * model.price(round(sent), 0, round(written))
+    price = model.price if model else free
+    cost = calls * price(round(sent), 0, round(written)) if price else None
     return LabellingEstimate(
         pairs=pairs,
         cached=cached,

@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import sha256
 from math import log2
@@ -86,7 +86,13 @@ class PairwiseBackend(ABC):
         return digest_of(self.digest_parts())
 
     def cache_key(self, question: OrderedLists) -> str:
-        return sha256(orjson.dumps([self.digest, question])).hexdigest()
+        content = orjson.dumps([self.digest, question], _compared_fields, orjson.OPT_PASSTHROUGH_DATACLASS)
+        return sha256(content).hexdigest()
+
+
+def _compared_fields(part: Any) -> dict[str, Any]:
+    """Leaves out of a cache key what a dataclass holds only for pages."""
+    return {field.name: getattr(part, field.name) for field in fields(part) if field.compare}
 
 
 class PairwiseOptions(ModelOptions):
