@@ -83,6 +83,9 @@ class Certificate(Part):
     suspended_at: datetime | None
     suspension: str
     discredited: bool = Field(description="Whether the suspension withdrew all of the freeze's labels.")
+    rubric_since: Literal["same", "reworded", "replaced"] = Field(
+        default="same", description="What had become of the freeze's rubric when this was issued."
+    )
     fingerprint: CertifiedFingerprint
     grade_names: list[str] = Field(min_length=2, max_length=MOST_GRADES)
     relevant_from: Count

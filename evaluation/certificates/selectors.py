@@ -25,6 +25,7 @@ from evaluation.certificates.format import Certificate
 from evaluation.certificates.verification import kappa_figures, verify_certificate, verify_export
 from labelling.agreement.kappa import RaterAgreement
 from labelling.projects.models import Project
+from labelling.rubrics.selectors import earlier_wordings
 from loading.uploads.files import on_disk
 
 DRAWN = (
@@ -49,6 +50,13 @@ def freeze_of(project: Project, judge_name: str, number: int | None = None) -> F
     return freezes[number or max(freezes)]
 
 
+def _rubric_since(freeze: Freeze) -> str:
+    rubric = freeze.fingerprint.rubric
+    if rubric.meaning != freeze.project.rubric.meaning:
+        return "replaced"
+    return "reworded" if rubric.pk in earlier_wordings(freeze.project) else "same"
+
+
 def certificate_of(freeze: Freeze) -> Certificate:
 
     calibration, fingerprint = freeze.calibration, freeze.fingerprint
@@ -69,6 +77,7 @@ def certificate_of(freeze: Freeze) -> Certificate:
             "frozen_at": freeze.created_at,
             "issued_at": timezone.now(),
             **_fields(freeze, "suspended_at", "suspension", "discredited"),
+            "rubric_since": _rubric_since(freeze),
             "fingerprint": _fields(fingerprint, "digest", "parts"),
             **_fields(rubric, "grade_names", "relevant_from"),
             **_fields(calibration, "thresholds", "attempt"),

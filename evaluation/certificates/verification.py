@@ -38,6 +38,7 @@ def verify_certificate(certificate: Certificate) -> list[Claim]:
         *_looks(certificate),
         _kappas(certificate),
         *_growth_checks(certificate),
+        *_rubric_since(certificate),
         _standing(certificate),
     ]
 
@@ -138,6 +139,17 @@ def _growth_checks(certificate: Certificate) -> Iterator[Claim]:
             yield Claim(
                 agrees and not worse, f"{outcome}{'' if agrees else ', which the certificate denies'}."
             )
+
+
+def _rubric_since(certificate: Certificate) -> Iterator[Claim]:
+    if certificate.rubric_since == "reworded":
+        yield Claim(
+            True, "The rubric has been edited since, so this freeze's grades are from an earlier wording."
+        )
+    elif certificate.rubric_since == "replaced":
+        yield Claim(
+            False, "The rubric's grades now mean something else, so none of this freeze's labels count."
+        )
 
 
 def _standing(certificate: Certificate) -> Claim:

@@ -22,6 +22,7 @@ from evaluation.comparisons.selectors import (
     project_results,
     with_one_yardstick,
 )
+from evaluation.qrels.wording import earlier_wording_note
 from evaluation.ranking_checks.results import finish_ranking_checks
 from evaluation.reports.regressions import add_texts
 from evaluation.scoring.collection import Collection
@@ -74,6 +75,8 @@ def evaluate_project(
         documents=lambda keys: {found.key: found.fields for found in project.documents.filter(key__in=keys)},
         chosen=project.shown_fields,
     )
+    in_use = labels.with_columns(freeze=pl.when(pl.col("people").is_null()).then("freeze"))
+    report["earlier_wording"] = earlier_wording_note(project, in_use)
     on_step("Saving the report")
     evaluation = Evaluation(
         project=project,

@@ -17,6 +17,7 @@ from evaluation.exports.models import Export
 from evaluation.exports.trec_zip import qrels_lines, with_trec_ids
 from evaluation.exports.writers import WRITERS, About
 from evaluation.qrels.selectors import project_qrels
+from evaluation.qrels.wording import earlier_wording_note
 from evaluation.ranking_checks.results import finish_ranking_checks
 from labelling.corpus.frames import run_frame
 from labelling.pool.selectors import withheld_pairs
@@ -76,7 +77,7 @@ def export_qrels(
     texts = dict(project.queries.values_list("key", "text"))
     qrels = _described(texts, qrels, list(judged), certificates)
     check_fit(qrels, format)
-    summary = _summary(qrels.height, judged, certificates)
+    summary = f"{_summary(qrels.height, judged, certificates)} {earlier_wording_note(project, qrels)}".strip()
     if sealed:
         fate = "leaves out" if without_sealed else "shows"
         summary += f" It {fate} the grades of {counted(sealed, 'sealed pair')} still to be labelled."

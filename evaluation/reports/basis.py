@@ -22,6 +22,8 @@ def basis_sentences(report: Report) -> list[str]:
     if mapping := report.get("grade_map"):
         read_as = (f"{value} as {'no label' if grade is None else grade}" for value, grade in mapping.items())
         sentences.append(f"The file's grades were mapped: {', '.join(read_as)}.")
+    if earlier_wording := report.get("earlier_wording"):
+        sentences.append(earlier_wording)
     raters = report.get("raters")
     if raters is None:
         whose = "The labels are from a file." if report["labels"]["file"] else _of_files(report["labels"])

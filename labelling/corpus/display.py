@@ -89,6 +89,10 @@ def chosen_fields(chosen: Sequence[Mapping[str, str]]) -> list[Mapping[str, str]
     return [field for field in chosen if field["kind"] != HIDDEN]
 
 
+def hidden_names(chosen: Sequence[Mapping[str, str]]) -> list[str]:
+    return [field["name"] for field in chosen if field["kind"] == HIDDEN]
+
+
 def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any]) -> list[ShownField]:
     """Returns the fields of a document that raters see.
 

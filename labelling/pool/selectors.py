@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.http import Http404
@@ -11,6 +12,7 @@ from django.utils.text import Truncator
 
 from core.errors import BadInput
 from labelling.annotating.models import Ending, Label
+from labelling.corpus.counting import AnswerQuerySet
 from labelling.corpus.display import ShownField, shown_fields
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
@@ -108,9 +110,16 @@ def history_of(detail: PairDetail) -> list[Change]:
     """Returns every change to the pair's labels and rulings, newest first."""
     if detail.withheld:
         return []
-    labels = detail.pair.labels.stored().select_related("member", "rubric").order_by("pk")
-    rulings = detail.pair.rulings.select_related("member", "rubric", "withdrawn_by").order_by("pk")
-    changes = [*_label_changes(list(labels)), *_ruling_changes(list(rulings))]
+    labels = Label.objects.stored().filter(pair=detail.pair).select_related("member", "rubric").order_by("pk")
+    rulings = (
+        Ruling.objects.filter(pair=detail.pair)
+        .select_related("member", "rubric", "withdrawn_by")
+        .order_by("pk")
+    )
+    changes = [
+        *_label_changes(list(labels), _why_out(labels)),
+        *_ruling_changes(list(rulings), _why_out(rulings)),
+    ]
     changes += [
         Change(comment.created_at, comment.member, comment.get_occasion_display(), None, None, comment.text)
         for comment in detail.pair.comments.select_related("member")
@@ -118,7 +127,17 @@ def history_of(detail: PairDetail) -> list[Change]:
     return sorted(changes, key=lambda change: change.at)[::-1]
 
 
-def _label_changes(labels: list[Label]) -> Iterator[Change]:
+def _why_out(answers: AnswerQuerySet[Any]) -> dict[int, str]:
+    """Returns a remark for each of the answers that is of another text or rubric than today's."""
+    others = answers.current().exclude(pk__in=answers.still_apply())
+    same_text = set(others.on_todays_text().values_list("pk", flat=True))
+    return {
+        pk: f" (doesn't count while the {'rubric' if pk in same_text else 'text'} is different)"
+        for pk in others.values_list("pk", flat=True)
+    }
+
+
+def _label_changes(labels: list[Label], why_out: dict[int, str]) -> Iterator[Change]:
     before: dict[tuple[int, int], Label] = {}
     for label in labels:
         what, grade, version = ORIGINS[label.origin], label.grade, label.rubric.version
@@ -126,7 +145,9 @@ def _label_changes(labels: list[Label]) -> Iterator[Change]:
         if earlier and earlier.ending == Ending.CHANGED:
             what += f", in place of {earlier.grade_name}"
         before[label.member_id, version] = label
-        yield Change(label.created_at, label.member, what, grade, version, label.comment)
+        yield Change(
+            label.created_at, label.member, what + why_out.get(label.pk, ""), grade, version, label.comment
+        )
         if label.ended_at and label.ending == Ending.UNDONE:
             yield Change(label.ended_at, label.member, "Undid the label", grade, version)
         elif label.ended_at and label.ending == Ending.REMOVED:
@@ -137,10 +158,10 @@ def _label_changes(labels: list[Label]) -> Iterator[Change]:
             )
 
 
-def _ruling_changes(rulings: list[Ruling]) -> Iterator[Change]:
+def _ruling_changes(rulings: list[Ruling], why_out: dict[int, str]) -> Iterator[Change]:
     for ruling in rulings:
         grade, version = ruling.grade, ruling.rubric.version
-        yield Change(ruling.created_at, ruling.member, "Ruled", grade, version)
+        yield Change(ruling.created_at, ruling.member, "Ruled" + why_out.get(ruling.pk, ""), grade, version)
         if ruling.ended_at and ruling.ending == Ending.UNDONE:
             yield Change(ruling.ended_at, ruling.withdrawn_by, "Withdrew the ruling", grade, version)
         elif ruling.ended_at and ruling.ending == Ending.STALE:

@@ -21,8 +21,11 @@ from jobs.actions import start_job
 from jobs.models import ACTIVE, Job
 from jobs.work import Work
 from labelling.changes.lock import lock_changes
+from labelling.changes.recording import taking_turn
 from labelling.corpus.bulk import delete_rows
 from labelling.corpus.display import KINDS
+from labelling.corpus.fields import set_fields
+from labelling.corpus.revisions import LabelsLost
 from labelling.corpus.selectors import field_names, loaded_documents
 from labelling.projects.access import make_lead
 from labelling.projects.models import DELETED, Project
@@ -63,10 +66,12 @@ def change_settings(
     title: str | None = None,
     highlight_query: bool | None = None,
     shown_fields: Sequence[Mapping[str, str]] | None = None,
-) -> None:
-    """Changes a project's settings.
+    bears_on_relevance: Mapping[str, bool | None] | None = None,
+) -> LabelsLost:
+    """Changes a project's settings, and returns the labels that stop counting.
 
-    A setting that is None stays as it is, and an empty list of fields shows them all.
+    A setting that is None stays as it is, and an empty list of fields shows them all. `bears_on_relevance`
+    says of some fields whether changing them stops labels counting, where None is the usual for that field.
     """
     changes: dict[str, object] = {}
     if title is not None:
@@ -75,9 +80,16 @@ def change_settings(
         changes["highlight_query"] = highlight_query
     if shown_fields is not None:
         _check_fields(project, shown_fields)
-        changes["shown_fields"] = [{"name": field["name"], "kind": field["kind"]} for field in shown_fields]
+        shown_fields = [{"name": field["name"], "kind": field["kind"]} for field in shown_fields]
+    if switched := [name for name, bears in (bears_on_relevance or {}).items() if bears is not None]:
+        _check_fields(project, [{"name": name, "kind": "text"} for name in switched])
+    lost = LabelsLost()
+    if shown_fields is not None or bears_on_relevance:
+        with taking_turn(project):
+            lost = set_fields(project=project, shown=shown_fields, bearing=bears_on_relevance)
     Project.objects.filter(pk=project.pk).update(**changes)
     project.refresh_from_db()
+    return lost
 
 
 def checked_title(title: str) -> str:

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.http import valid_data
-from labelling.corpus.display import KINDS
+from labelling.corpus.display import KINDS, chosen_fields, hidden_names
 from labelling.projects.access import LeadView
 from labelling.projects.actions import (
     MAX_SLUG,
@@ -76,7 +76,15 @@ class ProjectSettingsSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(max_length=MAX_TITLE, required=False)
     highlight_query = serializers.BooleanField(allow_null=True, required=False)
     shown_fields = FieldChoiceSerializer(
-        many=True, required=False, help_text="In order. Empty shows every field."
+        many=True, required=False, help_text="In order. Empty shows every field that isn't hidden."
+    )
+    hidden_fields = serializers.ListField(
+        child=serializers.CharField(), read_only=True, help_text="Those that came after the first labels."
+    )
+    bears_on_relevance = serializers.DictField(
+        child=serializers.BooleanField(allow_null=True),
+        required=False,
+        help_text="By field: whether changing it stops labels counting. Null is the usual for such a field.",
     )
 
 
@@ -85,7 +93,12 @@ class SettingsView(LeadView):
 
     @extend_schema(summary="Read the project's settings")
     def get(self, request: Request, project: str) -> Response:
-        return Response(ProjectSettingsSerializer(self.project).data)
+        fields = self.project.shown_fields
+        settings = vars(self.project) | {
+            "shown_fields": chosen_fields(fields),
+            "hidden_fields": hidden_names(fields),
+        }
+        return Response(ProjectSettingsSerializer(settings).data)
 
     @extend_schema(summary="Change the project's settings", description=NEW_FIELDS)
     def patch(self, request: Request, project: str) -> Response:

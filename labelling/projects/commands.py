@@ -5,10 +5,12 @@ import click
 from core.cli.output import print_table
 from core.cli.paths import INPUT
 from jobs.foreground import run_in_foreground
-from labelling.corpus.display import usual_kind
+from labelling.corpus.display import chosen_fields, hidden_names, usual_kind
 from labelling.projects.actions import NEW_FIELDS, change_settings, create_project, delete_project
 from labelling.projects.selectors import all_projects, get_project
 from labelling.rubrics.text import SCALES, USUAL_SCALE, read_rubric, starter_rubric
+
+BEARS = {"yes": True, "no": False, "usual": None}
 
 
 @click.command()
@@ -53,8 +55,20 @@ def delete(project: str, confirm: str) -> None:
 )
 @click.option("--show-all", is_flag=True, help="Show every field.")
 @click.option("--highlight/--no-highlight", default=None, help="Highlight the query's words in documents.")
+@click.option(
+    "--bears",
+    type=(str, click.Choice(list(BEARS))),
+    multiple=True,
+    metavar="FIELD yes|no|usual",
+    help="Whether the field bears on relevance, so that changing it stops labels counting.",
+)
 def settings(
-    project: str, title: str | None, show: tuple[str, ...], show_all: bool, highlight: bool | None
+    project: str,
+    title: str | None,
+    show: tuple[str, ...],
+    show_all: bool,
+    highlight: bool | None,
+    bears: tuple[tuple[str, str], ...],
 ) -> None:
     """Print or change a project's title and the fields that people and judges see."""
     if show and show_all:
@@ -63,9 +77,21 @@ def settings(
     before = opened.shown_fields
     choices = [choice.rsplit("=", 1) if "=" in choice else (choice, usual_kind(choice)) for choice in show]
     fields = [{"name": name, "kind": kind} for name, kind in choices] if show or show_all else None
-    change_settings(project=opened, title=title, highlight_query=highlight, shown_fields=fields)
+    lost = change_settings(
+        project=opened,
+        title=title,
+        highlight_query=highlight,
+        shown_fields=fields,
+        bears_on_relevance={name: BEARS[word] for name, word in bears},
+    )
+    for note in lost.notes:
+        click.echo(note, err=True)
     if opened.shown_fields != before:
         click.echo(NEW_FIELDS, err=True)
-    shown = ", ".join(f"{field['name']}={field['kind']}" for field in opened.shown_fields)
+    shown = ", ".join(f"{field['name']}={field['kind']}" for field in chosen_fields(opened.shown_fields))
     click.echo(f"Title: {opened}\nShown: {shown or 'every field'}")
+    if hidden := hidden_names(opened.shown_fields):
+        click.echo(f"Hidden, as they came after the first labels: {', '.join(hidden)}")
+    for name, does in opened.bears_on_relevance.items():
+        click.echo(f"{name} bears on relevance: {'yes' if does else 'no'}")
     click.echo(f"Query words highlighted: {'yes' if opened.highlight_query else 'no'}")

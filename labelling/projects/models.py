@@ -15,7 +15,7 @@ class Project(models.Model):
     title = models.CharField(max_length=200)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    # A list of {"name", "kind"}, as `labelling.corpus.display` reads it. Empty shows every field.
+    # A list of {"name", "kind"}, as `labelling.corpus.display` reads it. With none chosen, all are shown.
     shown_fields = models.JSONField(default=list)
     # A list of [revision, shown fields], each with the revision that ended that choice.
     earlier_shown_fields = models.JSONField(default=list)

@@ -11,8 +11,10 @@ from django.utils.text import slugify
 
 from core.errors import BadInput
 from core.forms import EditForm, Form, failures_on
-from labelling.corpus.display import KINDS, shown_fields, usual_kind
-from labelling.corpus.selectors import field_names, loaded_documents
+from labelling.corpus.display import HIDDEN, KINDS, chosen_fields, shown_fields, usual_kind
+from labelling.corpus.fields import has_labels
+from labelling.corpus.meaning import usually_bears_on_relevance
+from labelling.corpus.selectors import DOCUMENTS_READ, field_names, loaded_documents
 from labelling.projects.access import ProjectRequest, UserRequest, lead_page
 from labelling.projects.actions import MAX_TITLE, NEW_FIELDS, change_settings, create_project, delete_project
 from labelling.projects.models import Project
@@ -79,6 +81,12 @@ class FieldForm(Form):
         choices={"": "Not shown"} | {kind: kind.title() for kind in KINDS}, required=False
     )
     place = forms.IntegerField(required=False)
+    bears = forms.NullBooleanField(widget=forms.Select)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        usual = "Usual: yes" if self.initial.get("usually_bears") else "Usual: no"
+        self.fields["bears"].widget.choices = [("", usual), (True, "Yes"), (False, "No")]
 
 
 FieldForms = forms.formset_factory(FieldForm, extra=0, max_num=MOST_FIELDS, absolute_max=MOST_FIELDS)
@@ -91,10 +99,18 @@ def _chosen(rows: list[dict[str, Any]]) -> list[dict[str, str]]:
 
 def _first_rows(project: Project) -> list[dict[str, Any]]:
     kinds = {field["name"]: field["kind"] for field in project.shown_fields}
-    return [
-        {"name": name, "kind": kinds.get(name, "") if kinds else usual_kind(name), "place": place}
-        for place, name in enumerate(field_names(project)[:MOST_FIELDS], 1)
-    ]
+    shows_the_rest = not chosen_fields(project.shown_fields)
+    documents = loaded_documents(project).order_by("key")[:DOCUMENTS_READ]
+    examples = {name: value for document in documents for name, value in document.fields.items() if value}
+    rows = []
+    for place, name in enumerate(field_names(project)[:MOST_FIELDS], 1):
+        kind = kinds.get(name, usual_kind(name) if shows_the_rest else HIDDEN)
+        usual = usually_bears_on_relevance(
+            name, usual_kind(name) if kind == HIDDEN else kind, examples.get(name)
+        )
+        row = {"name": name, "kind": "" if kind == HIDDEN else kind, "place": place, "usually_bears": usual}
+        rows.append(row | {"bears": project.bears_on_relevance.get(name)})
+    return rows
 
 
 def _preview(project: Project, chosen: list[dict[str, str]]) -> dict[str, Any]:
@@ -123,15 +139,18 @@ def choose_fields(request: ProjectRequest, project: Project) -> HttpResponse:
     chosen = _chosen(rows.cleaned_data) if rows.is_valid() else []
     if request.htmx:
         return render(request, "labelling/projects/fields_preview.html", _preview(project, chosen))
-    if "every" in request.POST:
-        chosen = []
-    elif not chosen:
+    if not chosen and "every" not in request.POST:
         raise BadInput("Show at least one field, and give the order in whole numbers.")
-    elif chosen == _chosen(_first_rows(project)):
-        messages.success(request, "Nothing changed.")
-        return redirect("settings", project.slug)
-    change_settings(project=project, shown_fields=chosen)
-    messages.success(request, f"Saved. {NEW_FIELDS}")
+    shown: list[dict[str, str]] | None = [] if "every" in request.POST else chosen
+    # Once there are labels, new fields are hidden anyway, and naming the same ones would undo a freeze.
+    if shown == _chosen(_first_rows(project)) and has_labels(project):
+        shown = None
+    before = project.shown_fields
+    bearing = {row["name"]: row["bears"] for row in rows.cleaned_data if row} if rows.is_valid() else {}
+    lost = change_settings(project=project, shown_fields=shown, bears_on_relevance=bearing)
+    messages.success(request, "Saved." if project.shown_fields == before else f"Saved. {NEW_FIELDS}")
+    for note in lost.notes:
+        messages.warning(request, note)
     return redirect("settings", project.slug)
 
 

@@ -92,3 +92,9 @@ def edit_costs(project: Project) -> EditCosts:
         scope=project.slug, state__in=ACTIVE, arguments__has_any_keys=["judge", "freeze"]
     )
     return EditCosts(labels, rulings, gold, list(jobs))
+
+
+def earlier_wordings(project: Project) -> list[int]:
+    """Returns the ids of the versions whose grades count, and whose words differ from today's."""
+    today, *others = Rubric.objects.in_force().filter(project=project).order_by("-version")
+    return [old.pk for old in others if _words(text_of(old)) != _words(text_of(today))]

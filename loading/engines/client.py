@@ -18,9 +18,8 @@ from yarl import URL
 from core.errors import BadInput
 from core.limits import ID_CHARACTERS, LINE_CHARACTERS
 from core.storable import printable
+from loading.engines.document_text import document_fields
 from loading.engines.settings import EngineSettings
-
-SHORTEST_VECTOR = 64
 
 PAUSES = (0.25, 1.0)
 LONGEST_WAIT = 60
@@ -73,27 +72,11 @@ def _hit(result: Any, settings: EngineSettings) -> Hit:
     if not 0 < len(document) <= ID_CHARACTERS or "\0" in document:
         raise QueryFailed(f"A result has no id at {settings.id_path}: text or a whole number was expected.")
     fields = jmespath.search(settings.fields_path, result)
-    fields = _kept(fields, settings) if isinstance(fields, dict) else {}
+    fields = document_fields(fields, settings) if isinstance(fields, dict) else {}
     text = orjson.dumps(fields).decode()
     if len(text) > LINE_CHARACTERS:
         raise QueryFailed(f"The document {document!r} is over the limit of {LINE_CHARACTERS:,} characters.")
     return Hit(document, text if fields else None)
-
-
-def _kept(fields: dict[str, Any], settings: EngineSettings) -> dict[str, Any]:
-    if settings.keep:
-        return {name: fields[name] for name in settings.keep if name in fields}
-    # A score or a version would give the ranking away, and make labels stale at every fetch.
-    dropped = {"id", settings.id_path, *(["score"] if settings.fields_path == "@" else [])}
-    return {
-        name: value
-        for name, value in fields.items()
-        if name not in dropped and not name.startswith("_") and not _is_vector(value)
-    }
-
-
-def _is_vector(value: Any) -> bool:
-    return isinstance(value, list) and len(value) >= SHORTEST_VECTOR and isinstance(value[0], int | float)
 
 
 @dataclass
