@@ -43,9 +43,7 @@ def run_calibration(
     )
     while calibration.verdict == Verdict.MORE_LABELS:
         looks = list(calibration.looks.all())
-        progress = fill_sample(
-            sample=calibration.sample, rubric=calibration.fingerprint.rubric, size=LOOKS[len(looks)]
-        )
+        progress = fill_sample(sample=calibration.sample, size=LOOKS[len(looks)])
         if not progress.complete:
             break
         _take_look(calibration, progress, looks, asking)

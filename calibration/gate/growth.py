@@ -22,7 +22,7 @@ def check_growth(*, freeze: Freeze, **asking: Any) -> None:
             sample, _ = project.samples.get_or_create(
                 after_round=freeze.checked_round, whole_pool=pool_turnover(freeze).has_shrunk
             )
-            progress = fill_sample(sample=sample, rubric=freeze.fingerprint.rubric, size=GROWTH_PAIRS)
+            progress = fill_sample(sample=sample, size=GROWTH_PAIRS)
             if not ready_for_growth_check(progress):
                 return
             freeze.calibration.people.add(*count_labels(progress))

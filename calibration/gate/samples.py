@@ -10,7 +10,6 @@ from labelling.annotating.models import Label
 from labelling.gold.selectors import failing_member_ids
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
-from labelling.rubrics.models import Rubric
 
 PEOPLE_A_PAIR = 2
 
@@ -79,7 +78,7 @@ def sealed_sample(project: Project) -> Sample | None:
     return project.samples.filter(unsealed_at=None, after_round=0).first()
 
 
-def sample_progress(sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
+def sample_progress(sample: Sample, size: int) -> SampleProgress:
     members = sample.project.members
     trusted = members.filter(set_aside_at=None).exclude(pk__in=failing_member_ids(sample.project))
     answers = _answers(sample, set(trusted.values_list("pk", flat=True)))

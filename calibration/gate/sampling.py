@@ -18,7 +18,6 @@ from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels, withdraw_requests
 from labelling.queue.models import Reason
-from labelling.rubrics.models import Rubric
 
 UNSEALING = (
     "Unsealing can't be undone. A prompt tuned on these pairs would look better on them than it is, so no "
@@ -43,12 +42,12 @@ def open_sample(*, project: Project) -> Sample:
 
 
 @transaction.atomic
-def fill_sample(*, sample: Sample, rubric: Rubric, size: int) -> SampleProgress:
+def fill_sample(*, sample: Sample, size: int) -> SampleProgress:
     """Draws until there are `size` pairs or the pool runs out, and queues those that lack labels."""
     project = sample.project.locked()
-    progress = sample_progress(sample, rubric, size)
+    progress = sample_progress(sample, size)
     while progress.undrawn and _draw(sample, project, progress.undrawn):
-        progress = sample_progress(sample, rubric, size)
+        progress = sample_progress(sample, size)
     if waiting := [row.drawn.pair_id for row in progress.waiting]:
         request_labels(project=project, pair_ids=waiting, overlap=PEOPLE_A_PAIR, reason=Reason.SAMPLE)
     return progress

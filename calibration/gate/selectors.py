@@ -52,7 +52,7 @@ class Effort:
 
 def calibration_effort(project: Project) -> Effort:
     rubric, sample = project.rubric, sealed_sample(project)
-    given = sample_progress(sample, rubric, USUAL_PAIRS).labels_given if sample else 0
+    given = sample_progress(sample, USUAL_PAIRS).labels_given if sample else 0
     newest = recent_labels(rubric).values_list("seconds", flat=True)
     timed = [seconds for seconds in newest[: TIMED_LABELS.stop] if seconds]
     measured = len(timed) >= TIMED_LABELS.start

@@ -164,7 +164,7 @@ def why_not_frozen(judge: Judge) -> str:
 
 def status_of(calibration: Calibration) -> JudgeStatus:
     look, freeze = calibration.looks.last(), Freeze.objects.filter(calibration=calibration).first()
-    rubric, verdict = calibration.fingerprint.rubric, Verdict(calibration.verdict)
+    verdict = Verdict(calibration.verdict)
 
     def status(
         verdict: Verdict, sentence: str, advice: str, progress: SampleProgress | None = None
@@ -192,9 +192,9 @@ def status_of(calibration: Calibration) -> JudgeStatus:
         grown = f"The pool has {what} since people last checked this judge, so they must do so again."
         if sample is None:
             return status(Verdict.MORE_LABELS, grown, "Calibrate it again, which queues those pairs.")
-        return waiting(grown, sample_progress(sample, rubric, GROWTH_PAIRS))
+        return waiting(grown, sample_progress(sample, GROWTH_PAIRS))
     if verdict == Verdict.MORE_LABELS:
-        progress = sample_progress(calibration.sample, rubric, LOOKS[look.index + 1 if look else 0])
+        progress = sample_progress(calibration.sample, LOOKS[look.index + 1 if look else 0])
         sentence = (
             calibration.sentence or f"The first look needs {LOOKS[0]} pairs, each labelled by two people."
         )

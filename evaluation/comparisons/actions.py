@@ -75,7 +75,7 @@ def evaluate_project(
         documents=lambda keys: {found.key: found.fields for found in project.documents.filter(key__in=keys)},
         chosen=project.shown_fields,
     )
-    in_use = labels.with_columns(freeze=pl.when(pl.col("people").is_null()).then("freeze"))
+    in_use = labels.with_columns(freeze=pl.when(pl.col("source") == "judge").then("freeze"))
     report["earlier_wording"] = earlier_wording_note(project, in_use)
     on_step("Saving the report")
     evaluation = Evaluation(

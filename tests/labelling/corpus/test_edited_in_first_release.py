@@ -12,8 +12,10 @@ EDITS = """
         JOIN labelling_pair p ON p.id = l.pair_id ORDER BY 1 LIMIT 20;
     CREATE TEMP TABLE pairs AS SELECT id FROM labelling_pair WHERE document_id IN relabelled;
     UPDATE labelling_document SET revision = 2 WHERE id IN relabelled;
-    UPDATE labelling_label SET ended_at = created_at, ending = 'stale' WHERE pair_id IN pairs AND pair_id % 2;
-    UPDATE labelling_ruling SET ended_at = created_at, ending = 'stale' WHERE pair_id IN pairs AND pair_id % 2;
+    UPDATE labelling_label SET ended_at = created_at, ending = 'stale'
+        WHERE pair_id IN pairs AND pair_id % 2;
+    UPDATE labelling_ruling SET ended_at = created_at, ending = 'stale'
+        WHERE pair_id IN pairs AND pair_id % 2;
     UPDATE calibration_judgelabel SET revision = 2 - pair_id % 2 WHERE pair_id IN pairs;
     INSERT INTO labelling_rubric (project_id, version, instructions, grades, relevant_from, created_at)
         SELECT project_id, 2, 'Be kind.', grades, relevant_from, created_at FROM labelling_rubric;

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from django.urls import reverse
 
 from calibration.gate.actions import run_calibration
 from calibration.gate.status import valid_freeze
@@ -241,7 +242,7 @@ def test_the_lead_can_switch_a_field_either_way(shop, load, admin_client, lead):
 
 def test_a_pairs_history_says_why_a_label_is_out(shop, load, admin_client):
     load("documents", WRONG)
-    page = admin_client.get(f"/projects/shop/pairs/{shop.pairs.get(document__key='a').pk}/").text
+    page = admin_client.get(reverse("pair", args=["shop", shop.pairs.get(document__key="a").pk])).text
     assert page.count("count while the text is different") == 2
 
 
@@ -267,7 +268,7 @@ def test_a_reworded_rubric_keeps_the_work_and_exports_and_reports_say_so(shop, q
     assert qrels(shop)["b"] == 1
     said = "earlier wording of the rubric: 3 grades, 2 of them people's and 1 a judge's"
     assert said in qrelgate("export", "shop", "-o", tmp_path / "q.qrels").output
-    assert said in " ".join(qrelgate("evaluate", "shop").output.split())
+    assert said in " ".join(qrelgate("evaluate", "--project", "shop").output.split())
     qrelgate("evaluation", "shop", shop.evaluations.get().pk, "--reproduce")
 
 
