@@ -1,7 +1,7 @@
 import pytest
 
 from labelling.corpus.display import usual_kind
-from tests.support.builders import api_client, make_pool
+from tests.support.builders import api_client, make_labels, make_pool
 
 PAGE = "/projects/shop/settings/"
 
@@ -31,7 +31,8 @@ def test_a_lead_orders_the_fields_and_is_told_of_the_calibration(project, lead_c
     assert "Saved. Judges see" in reply.text
 
 
-def test_saving_the_fields_as_they_are_changes_nothing(project, lead_client):
+def test_saving_the_fields_as_they_are_changes_nothing_once_there_are_labels(project, lead_client, annotator):
+    make_labels(annotator, {project.pairs.first(): 1})
     lead_client.post(PAGE + "fields/", rows(("title", "title", 1), ("text", "text", 2)))
     assert shown(project) == []
 
@@ -59,7 +60,13 @@ def test_the_api_changes_only_what_it_is_given(lead):
         "/api/projects/shop/settings/", {"shown_fields": fields, "highlight_query": True}, format="json"
     )
     reply = api.patch("/api/projects/shop/settings/", {"title": "Garden"}, format="json")
-    assert reply.json() == {"title": "Garden", "highlight_query": True, "shown_fields": fields}
+    assert reply.json() == {
+        "title": "Garden",
+        "highlight_query": True,
+        "shown_fields": fields,
+        "hidden_fields": [],
+        "bears_on_relevance": {},
+    }
 
 
 def test_the_command_line_names_a_field_that_no_document_has(project, qrelgate):
