@@ -1,0 +1,59 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from labelling.annotating.actions import submit_label
+
+URL = "/projects/shop/"
+
+
+@pytest.fixture
+def upload(shop, lead_client, annotator):
+    submit_label(member=annotator, pair=shop.pair("q1", "d0"), grade=3)
+
+    def uploaded(kind, text):
+        file = SimpleUploadedFile("sheet.csv", text.encode())
+        url = lead_client.post(f"{URL}data/upload/", {"kind": kind, "file": file}).url
+        return lambda **data: lead_client.post(url, data, follow=True).text
+
+    return uploaded
+
+
+@pytest.mark.parametrize("choice", [{"keep_labels": "on"}, {"no_bearing": "title"}])
+def test_the_preview_names_the_field_and_offers_to_keep_the_labels(shop, upload, choice):
+    preview = upload("documents", "id,title\nd0,A fine lamp\n")
+    page = preview()
+    assert "1 label will stop counting" in page and "<bdi>title</bdi>" in page
+    assert "Keep the labels" in page and "This field doesn't bear on relevance" in page
+    assert "No label stops counting" in preview(**choice)
+    assert "1 changed" in preview(load="", **choice) and len(shop.qrels()) == 1
+
+
+def test_a_choice_that_costs_labels_is_previewed_before_it_is_loaded(shop, upload):
+    preview = upload("documents", "id,price\nd0,12\n")
+    assert "Nothing is loaded yet, as more" in preview(load="", replace="on", labels_lost=0)
+    assert len(shop.qrels()) == 1
+    preview(load="", replace="on", labels_lost=1)
+    assert shop.qrels() == {}
+
+
+def test_the_preview_offers_to_ask_people_again_about_a_described_query(shop, upload):
+    preview = upload("queries", "query_id,query,description\nq1,lamp,For a desk\n")
+    assert "Ask people again" in preview()
+    preview(load="", ask_again="on")
+    assert shop.qrels() == {}
+
+
+def test_the_preview_says_whose_labels_these_will_be(upload):
+    preview = upload("labels", "query_id,doc_id,grade\nq1,d1,2\n")
+    page = preview()
+    assert "<bdi>sheet</bdi></strong> (a new rater)" in page and '<option value="ana">' in page
+    assert "<bdi>ana</bdi></strong> (already a rater here)" in preview(annotator="Ana")
+
+
+def test_a_lead_removes_a_query_and_undoes_that(shop, upload, lead_client):
+    remove = f"{URL}data/queries/remove/"
+    assert "query comes back: 1" in lead_client.post(remove, {"ids": "q1"}).text and shop.qrels()
+    page = lead_client.post(remove, {"ids": "q1", "sure": ""}, follow=True).text
+    assert "5. Removal" in page and "<bdi>lena</bdi>" in page and not shop.qrels()
+    assert "Change 5 is in the way" in lead_client.post(f"{URL}changes/4/undo/", follow=True).text
+    assert "Undone by" in lead_client.post(f"{URL}changes/5/undo/", follow=True).text and shop.qrels()
