@@ -1,4 +1,4 @@
-"""Reads a file as text, gzipped or not, a block of whole lines at a time and within the limits."""
+"""Reads a file as text, packed or not, a block of whole lines at a time and within the limits."""
 
 import gzip
 import hashlib
@@ -6,29 +6,34 @@ import io
 import json
 import os
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from core import limits
 from core.errors import BadInput
 from core.limits import MB
 
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ZIP_SIGNATURE = b"PK\x03\x04"
+WORKBOOK_SIGNATURES = (ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
+WORKBOOK_PARTS = ("xl/", "[Content_Types].xml", "mimetype")
+# What macOS adds to a zip.
+HIDDEN_PARTS = re.compile(r"^__MACOSX/|(^|/)\.DS_Store$|/$")
 # What the command line calls its copy of a pipe that has no name.
 NAMELESS = re.compile(r"stdin|piped-\w+")
-NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 NOT_TEXT_CAUSE = "This is not UTF-8 text. Save the file as UTF-8 (in Excel, as CSV UTF-8 or xlsx)."
 
 
 class Source:
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, encoding: str | None = None) -> None:
         self.path = Path(path)
         self.name = self.path.name
-        plain = Path(re.sub(r"(?<=.)\.gz$", "", self.name, flags=re.IGNORECASE))
+        plain = Path(re.sub(r"(?<=.)\.(gz|zip)$", "", self.name, flags=re.IGNORECASE))
         self.stem, self.suffix = plain.stem, plain.suffix.lower()
         self.nameless = bool(NAMELESS.fullmatch(self.name))
         if NOT_TEXT.search(str(self.path)):
@@ -41,17 +46,29 @@ class Source:
             )
             raise BadInput(cause, file=str(self.path))
         with self._reading(), self.path.open("rb") as stream:
-            self.gzipped = stream.read(2) == b"\x1f\x8b"
+            signature = stream.read(4)
+        self.gzipped = signature.startswith(b"\x1f\x8b")
         self.size = self.path.stat().st_size
         self.check_size(self.size, limits.FILE_BYTES)
+        self.zipped = self._only_part() if signature == ZIP_SIGNATURE else None
+        if self.zipped:
+            self.suffix = PurePosixPath(self.zipped.filename).suffix.lower()
+        self.is_packed = bool(self.gzipped or self.zipped)
         with self._open() as stream:
             self.start = stream.read(MB)
         # Only Unicode shows itself in its bytes. Any guess at a code page would garble some text in silence.
         self.encoding = json.detect_encoding(self.start)
+        if encoding and self.encoding == "utf-8":
+            self.encoding = encoding
         self.is_workbook = self.start.startswith(WORKBOOK_SIGNATURES)
+        self.is_parquet = self.start.startswith(b"PAR1\x15")
+        self.is_text = not (self.is_workbook or self.is_parquet)
 
     def error(self, cause: str, line: int | None = None) -> BadInput:
         return BadInput(cause, file=self.name, line=line)
+
+    def wrong_encoding(self, line: int | None = None) -> BadInput:
+        return self.error(NOT_TEXT_CAUSE, line)
 
     def check_size(self, unpacked: int, limit: int, packed: int | None = None) -> None:
         if unpacked > limit:
@@ -68,6 +85,11 @@ class Source:
         text = sample.decode(self.encoding, errors="replace")
         return text if sample == self.start else text.rpartition("\n")[0] or text
 
+    def check_head(self) -> None:
+        """Refuses first lines that aren't text, so that nothing is asked about garbled names."""
+        if "\ufffd" in self.head or "\0" in self.head:
+            next(self.blocks(), None)
+
     def blocks(self, limit: int = limits.FILE_BYTES) -> Iterator[tuple[int, str]]:
         """Yields each block of lines, with the number of its first line."""
         line = 1
@@ -75,7 +97,8 @@ class Source:
             while block := text.read(limits.BLOCK_CHARACTERS):
                 block += text.readline(limits.LINE_CHARACTERS + 1)
                 # Against what has been read of the file, so that a bomb is refused before it fills memory.
-                self.check_size(stream.tell(), limit, packed=os.lseek(stream.fileno(), 0, os.SEEK_CUR))
+                packed = None if self.zipped else os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+                self.check_size(stream.tell(), limit, packed)
                 self._check_text(block, line)
                 if limit == limits.FILE_BYTES:
                     self._check_line_lengths(block, line)
@@ -120,8 +143,10 @@ class Source:
 
     def _check_text(self, block: str, line: int) -> None:
         if ("\0" in block or not block.isascii()) and (found := NOT_TEXT.search(block)):
-            cause = "There is a NUL byte here, so this is not text." if found[0] == "\0" else NOT_TEXT_CAUSE
-            raise self.error(cause, line + block.count("\n", 0, found.start()))
+            line += block.count("\n", 0, found.start())
+            if found[0] == "\0":
+                raise self.error("There is a NUL byte here, so this is not text.", line)
+            raise self.wrong_encoding(line)
 
     def _check_line_lengths(self, block: str, line: int) -> None:
         start = 0
@@ -132,18 +157,42 @@ class Source:
                 raise self.error(cause, line + block.count("\n", 0, start))
             start = end + 1
 
+    def _only_part(self) -> zipfile.ZipInfo | None:
+        """Returns the one file in a zip. A workbook is a zip too, and gives None."""
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                parts = [part for part in archive.infolist() if not HIDDEN_PARTS.search(part.filename)]
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+            raise self.error("This is no xlsx workbook or zip, or is damaged or cut short.") from error
+        if any(part.filename.startswith(WORKBOOK_PARTS) for part in parts):
+            return None
+        if len(parts) != 1:
+            raise self.error(f"The zip holds {len(parts):,} files. Unpack it, and give the ones to read.")
+        # Python unpacks the other methods without a bound on memory.
+        if parts[0].flag_bits & 1 or parts[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise self.error("The zip has a password or unusual compression. Unpack it first.")
+        self.check_size(parts[0].file_size, limits.FILE_BYTES)
+        return parts[0]
+
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
-        with self._reading(), gzip.open(self.path) if self.gzipped else self.path.open("rb") as stream:
-            yield cast(IO[bytes], stream)
+        with self._reading(), ExitStack() as stack:
+            stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            if self.zipped:
+                stream = stack.enter_context(zipfile.ZipFile(stream).open(self.zipped))
+            elif self.gzipped:
+                stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
+            yield stream
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.error("The gzip file is damaged or cut short.") from error
+        except (gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError, EOFError, zlib.error) as error:
+            raise self.error(
+                f"The {'zip' if self.zipped else 'gzip'} file is damaged or cut short."
+            ) from error
         except UnicodeError as error:
-            raise self.error(NOT_TEXT_CAUSE) from error
+            raise self.wrong_encoding() from error
         except OSError as error:
             raise self.error(f"The file can't be read: {error.strerror}.") from error

@@ -16,6 +16,7 @@ def _assignments(context: click.Context, option: click.Parameter, values: tuple[
     return {left: right for left, _, right in pairs}
 
 
+AS_GIVEN = ("raters", "fields", "unused", "header", "encoding", "unnamed_are_people", "sheet")
 OPTIONS = (
     click.option(
         "--column",
@@ -24,7 +25,7 @@ OPTIONS = (
         metavar="ROLE=NAME",
         callback=_assignments,
         help="The column that holds the query_id, query, document, grade, rater, score, rank, run, "
-        "description, narrative or tags. Repeat it for each.",
+        "description, narrative, tags or count. Repeat it for each. ROLE= says that none does.",
     ),
     click.option(
         "--rater-column",
@@ -41,6 +42,23 @@ OPTIONS = (
         callback=_assignments,
         help="The grade for a name or a value on another scale, such as Exact=3. VALUE= means no label.",
     ),
+    click.option(
+        "--field",
+        "fields",
+        multiple=True,
+        metavar="NAME",
+        help="A column beside results or labels that is a field of the document. Repeat it for each.",
+    ),
+    click.option(
+        "--unused", multiple=True, metavar="NAME", help="A column to leave out. Repeat it for each."
+    ),
+    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252 [UTF-8]."),
+    click.option(
+        "--unnamed-are-people",
+        is_flag=True,
+        help="In a Quepid book, the raters with no e-mail address are people, not its AI judge.",
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several."),
 )
 
@@ -52,9 +70,7 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_options(
         *args: Any,
         columns: dict[str, str],
-        raters: tuple[str, ...],
         grades: dict[str, str],
-        sheet: str | None,
         **kwargs: Any,
     ) -> Any:
         if unknown := columns.keys() - ROLES.keys():
@@ -63,7 +79,8 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
             mapping = {value: int(grade) if grade else None for value, grade in grades.items()}
         except ValueError as error:
             raise click.BadParameter("A grade is a whole number.", param_hint="--map-grade") from error
-        return command(*args, options=ReadOptions(columns, raters, mapping, sheet), **kwargs)
+        as_given = {name: kwargs.pop(name) for name in AS_GIVEN}
+        return command(*args, options=ReadOptions(columns=columns, grades=mapping, **as_given), **kwargs)
 
     for option in reversed(OPTIONS):
         with_options = option(with_options)

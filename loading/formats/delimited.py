@@ -13,12 +13,18 @@ import polars as pl
 from core import limits
 from core.text_files import Source
 from core.wording import counted
-from loading.formats.columns import LINE, plain, unnamed
+from loading.formats.columns import LINE, unnamed
+from loading.formats.headers import column_names, find_header, known_header
+from loading.formats.options import DataFile
 
 SPACES = " "
 SAMPLE_ROWS = 40
-TREC_LINE = re.compile(r"\s*\S+\s+([Qq]0|[\d.]+)\s+\S+\s+[-+.\w]+(\s+\S+\s+\S+)?\s*")
-NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+TREC_LINE = re.compile(r"\s*\S+\s+([Qq]0|[\d.]+)\s+\S+\s+[-+.\w]+(\s+\S+\s+\S.*)?\s*")
+TREC_START = re.compile(r"\s*\S+\s+[Qq]?0\s")
+RUN_CELLS = 6
+# Quepid writes a query that has no ratings as a row of one cell.
+QUEPID_RATINGS = ["query", "docid", "rating"]
+LIKE_AN_ID = re.compile(r"\S*\d\S*")
 QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
 
 BATCH_ROWS = 50_000
@@ -54,8 +60,7 @@ def find_dialect(head: str, suffix: str, *, spaces: bool) -> TableDialect:
     `spaces` allows cells separated by white space, as in TREC's runs and qrels.
     """
     lines = [line for line in islice(io.StringIO(head, newline=None), SAMPLE_ROWS) if line.strip()]
-    trec_lines = sum(line.count("\t") != 2 and bool(TREC_LINE.fullmatch(line)) for line in lines)
-    if spaces and suffix != ".csv" and trec_lines > len(lines) / 2:
+    if spaces and suffix != ".csv" and _is_trec(lines):
         return TableDialect(SPACES)
     tabs = TableDialect("\t", quoting=_tabs_are_quoted(head))
     fits = {dialect: _fit(dialect, head) for dialect in (tabs, *(TableDialect(mark, True) for mark in ";,|"))}
@@ -67,6 +72,14 @@ def find_dialect(head: str, suffix: str, *, spaces: bool) -> TableDialect:
     if suffix == ".csv":
         return best if fits[best][0] and best.separator != "|" else TableDialect(",", True)
     return TableDialect(SPACES) if spaces else tabs
+
+
+def _is_trec(lines: Sequence[str]) -> bool:
+    """Returns whether most lines are TREC's. Three cells between tabs may only look so: `iphone 15`."""
+    strict = all(TREC_START.match(line) for line in lines if not line.startswith("# "))
+    alike = (line for line in lines if TREC_LINE.fullmatch(line))
+    plain_ones = (strict or (line.count("\t") != 2 and len(line.split()) <= RUN_CELLS) for line in alike)
+    return sum(plain_ones) > len(lines) / 2
 
 
 def _fit(dialect: TableDialect, head: str) -> tuple[float, int]:
@@ -90,53 +103,21 @@ def _tabs_are_quoted(head: str) -> bool:
     )
 
 
-def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int | None:
-    """Finds the header among the first rows. Titles may stand above it, and are narrower."""
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    widest, best, most_known = 0, None, 0
-    for place, cells in enumerate(filled):
-        known_here = sum(plain(cell) in known for cell in cells if len(cell) < 200)
-        outranks_titles = len(cells) > widest or (known_here > 1 and known_here > most_known)
-        if (
-            known_here > most_known
-            and outranks_titles
-            and not _has_data(cells[: 2 if known_here > 1 else None])
-        ):
-            best, most_known = place, known_here
-        widest = max(widest, len(cells))
-    if best is not None:
-        return best
-    full = [place for place, cells in enumerate(filled) if len(cells) == widest > 1]
-    if len(full) > 1 and not _has_data(filled[full[0]]) and all(_has_data(filled[p]) for p in full[1:]):
-        return full[0]
-    return None
-
-
-def _has_data(cells: Sequence[str]) -> bool:
-    return bool(re.search(r"\d", cells[0])) or any(NUMBER.fullmatch(cell) for cell in cells)
-
-
-def column_names(header: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    names = []
-    for position, cell in enumerate(header):
-        name = " ".join(cell.lstrip("#").split()) or unnamed(position)
-        while name in names:
-            seen[name] += 1
-            name = f"{name} (again {seen[name]})"
-        names.append(name)
-    return names
-
-
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
 
-def delimited_batches(source: Source, known: Collection[str], *, spaces: bool) -> Iterator[pl.DataFrame]:
+def delimited_batches(
+    source: DataFile, known: Collection[str], *, spaces: bool, lists: bool
+) -> Iterator[pl.DataFrame]:
+    """`lists` says that the file may be a plain list, whose commas and semicolons are text."""
+    source.check_head()
     dialect = find_dialect(source.head, source.suffix, spaces=spaces)
+    if lists and _is_list(source, dialect, known):
+        dialect = TableDialect("\t")
     rows = dialect.rows(source.head)
     if dialect.separator == SPACES:
-        rows = [[] if row[:1] == ["#"] else row for row in rows]
-    header = find_header(rows, known)
+        rows = [[] if row[:1] == ["#"] else _without_remark(row) for row in rows]
+    header = find_header(rows, known, source)
     first = rows[header] if header is not None else next((row for row in rows if "".join(row).strip()), [])
     # Spreadsheets end rows with separators for columns that hold nothing.
     first = first[
@@ -149,9 +130,35 @@ def delimited_batches(source: Source, known: Collection[str], *, spaces: bool) -
     )
     skip = 0 if header is None else header + 1
     for cells in (
-        _quoted(source, dialect, skip, len(names)) if dialect.quoting else _unquoted(source, dialect, skip)
+        _quoted(source, dialect, skip, names) if dialect.quoting else _unquoted(source, dialect, skip)
     ):
+        if dialect.separator == SPACES and header is None and len(names) == RUN_CELLS:
+            cells = _without_remarks(cells)
         yield _spread(cells, names, source, dialect)
+
+
+def _is_list(source: DataFile, dialect: TableDialect, known: Collection[str]) -> bool:
+    """Returns whether only its commas say that a file is a table, and no name, header or column of ids."""
+    if source.suffix == ".csv" or dialect.separator == "\t" or source.options.header:
+        return False
+    rows = [row for row in dialect.rows(source.head) if any(row)]
+    has_ids = any(all(map(LIKE_AN_ID.fullmatch, cells)) for cells in zip(*rows[1:] or rows, strict=False))
+    return not has_ids and known_header(rows, known) is None
+
+
+def _without_remark(cells: list[str]) -> list[str]:
+    is_run = len(cells) > RUN_CELLS and TREC_START.match(" ".join(cells))
+    return cells[:RUN_CELLS] if is_run else cells
+
+
+def _without_remarks(rows: pl.DataFrame) -> pl.DataFrame:
+    """Drops the words after a run's name, as trec_eval does.
+
+    A number in the name's place more likely comes of a space in an id, and is left to be refused.
+    """
+    cells = pl.col("cells")
+    is_named = cells.list.get(RUN_CELLS - 1, null_on_oob=True).cast(pl.Float64, strict=False).is_null()
+    return rows.with_columns(pl.when(is_named).then(cells.list.head(RUN_CELLS)).otherwise(cells))
 
 
 def _unquoted(source: Source, dialect: TableDialect, skip: int) -> Iterator[pl.DataFrame]:
@@ -166,7 +173,8 @@ def _unquoted(source: Source, dialect: TableDialect, skip: int) -> Iterator[pl.D
         yield lines.select(LINE, cells=cells)
 
 
-def _quoted(source: Source, dialect: TableDialect, skip: int, width: int) -> Iterator[pl.DataFrame]:
+def _quoted(source: Source, dialect: TableDialect, skip: int, names: list[str]) -> Iterator[pl.DataFrame]:
+    width = len(names)
     reader = csv.reader(source.lines(), delimiter=dialect.separator, skipinitialspace=True, strict=True)
     line, size = 1, 0
     lines: list[int] = []
@@ -176,6 +184,8 @@ def _quoted(source: Source, dialect: TableDialect, skip: int, width: int) -> Ite
             line = reader.line_num + 1
         for row in reader:
             if text := "".join(row).strip():
+                if len(row) == 1 and names == QUEPID_RATINGS:
+                    row += ["", ""]
                 if len(row) < width or (len(row) > width and "".join(row[width:]).strip()):
                     raise source.error(_wrong_width(len(row), width, dialect), line)
                 lines.append(line)

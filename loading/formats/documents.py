@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -11,9 +14,10 @@ from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import both_lines, check_ids, first_repeat, first_row, row_error, trimmed
 from loading.formats.columns import LINE, Columns
-from loading.formats.json_records import Record, cell, record_batches
+from loading.formats.json_records import cell, record_batches
 from loading.formats.json_values import is_json, parse
-from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.options import DEFAULTS, DataFile, ReadOptions
+from loading.formats.other_tools import Record
 from loading.formats.tables import refuse_other_trec_kind, table_batches
 
 # Keys under which Elasticsearch, Quepid and qrelgate itself keep a document's fields.
@@ -29,10 +33,10 @@ def read_documents(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.D
 
 def document_batches(path: Path | str, *, options: ReadOptions = DEFAULTS) -> Iterator[pl.DataFrame]:
     """Reads documents a few megabytes at a time. The file is known to be valid only after the last batch."""
-    source = Source(path)
-    refuse_other_trec_kind(source, "documents", options)
+    source = DataFile(path, options)
+    refuse_other_trec_kind(source, "documents")
     seen = []
-    for batch in _from_json(source, options) if is_json(source) else _from_table(source, options):
+    for batch in _from_json(source) if is_json(source) else _from_table(source):
         check_ids(batch, ["document"], source.name)
         if row := first_row(batch, pl.col("fields").str.len_chars() > limits.LINE_CHARACTERS):
             cause = f"The document is longer than the limit of {limits.LINE_CHARACTERS:,} characters."
@@ -51,20 +55,55 @@ def document_batches(path: Path | str, *, options: ReadOptions = DEFAULTS) -> It
         raise row_error(cause, repeat[1], source.name)
 
 
-def _from_table(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    for table in table_batches(source, options=options):
-        columns = Columns(table.columns, options, source.name)
-        if not columns.has_header and len(columns.names) in HEADERLESS_FIELDS:
-            columns.assume("document")
-        key = columns.require("document")
-        if not columns.left:
+def document_columns(columns: Columns) -> tuple[str, list[str]]:
+    """Returns the column of ids, and those of the fields."""
+    if not columns.has_header and len(columns.names) in HEADERLESS_FIELDS:
+        columns.assume("document")
+    return columns.require("document"), columns.keep(columns.left)
+
+
+def _from_table(source: DataFile) -> Iterator[pl.DataFrame]:
+    # The last document of a batch waits for the next, which may hold more of its rows.
+    waiting: list[pl.DataFrame] = []
+    for table in table_batches(source, "documents"):
+        columns = Columns(table.columns, source.options, source.name)
+        key, names = document_columns(columns)
+        if not names:
             raise source.error("The documents have ids, and no other column to show.")
-        fields = [table[name] for name in columns.left]
-        if not columns.has_header and (names := HEADERLESS_FIELDS.get(len(columns.names))):
-            fields = [field.alias(name) for field, name in zip(fields, names, strict=True)]
-        yield pl.DataFrame(
-            {"document": trimmed(table, key), "fields": fields_json(fields), "line": table[LINE]}
+        usual = [] if columns.has_header else HEADERLESS_FIELDS.get(len(names) + 1, [])
+        fields = [table[name].alias(shown) for name, shown in zip(names, usual or names, strict=True)]
+        rows = pl.DataFrame(
+            {"document": trimmed(table, key), "cells": pl.DataFrame(fields).to_struct(), "line": table[LINE]}
         )
+        rows = pl.concat([*waiting, rows])
+        last = rows["document"].rle()[-1]["len"]
+        if last < rows.height:
+            yield _with_variants_joined(rows.head(-last))
+        waiting = [rows.tail(last)]
+    yield _with_variants_joined(waiting[0])
+
+
+def _with_variants_joined(rows: pl.DataFrame) -> pl.DataFrame:
+    """Joins the rows that shops write for a product's variants and images.
+
+    Such a row has the id of the row above, and leaves the first field blank. A field with several values
+    becomes a list.
+    """
+    cells = rows["cells"].struct.unnest()
+    documents = rows.select("document", fields=rows["cells"].struct.json_encode(), line="line")
+    titled = cells.to_series().str.strip_chars() != ""
+    titled_id = rows.select(pl.when(titled).then("document").forward_fill()).to_series()
+    follows = rows["document"].eq_missing(rows["document"].shift()) & rows["document"].eq_missing(titled_id)
+    group = (titled | ~follows).cum_sum()
+    if group[-1] == rows.height:
+        return documents
+    joined = []
+    for _, variants in groupby(zip(group, cells.iter_rows(), strict=True), itemgetter(0)):
+        columns = zip(*(row for _, row in variants), strict=True)
+        values = ([*dict.fromkeys(filter(None, column))] for column in columns)
+        fields = (several if len(several) > 1 else "".join(several) for several in values)
+        joined.append(ENCODER.encode(dict(zip(cells.columns, fields, strict=True))))
+    return documents.filter(group.is_first_distinct()).with_columns(fields=pl.Series(joined))
 
 
 def fields_json(fields: Sequence[pl.Series]) -> pl.Series:
@@ -72,14 +111,19 @@ def fields_json(fields: Sequence[pl.Series]) -> pl.Series:
     return pl.DataFrame(fields).to_struct().struct.json_encode()
 
 
-def _from_json(source: Source, options: ReadOptions) -> Iterator[pl.DataFrame]:
-    key = None
+def _from_json(source: DataFile) -> Iterator[pl.DataFrame]:
+    key, options = None, source.options
     for batch in record_batches(source):
-        key = key or Columns(list(batch[0][1]), options, source.name).require("document")
-        rows = [
-            (cell(record.pop(key, None)).strip(), record_fields(record, source, line), line)
-            for line, record in batch
-        ]
+        if key is None:
+            # The first record gives the id, and others may have more keys.
+            keys = list(dict.fromkeys(name for _, record in batch for name in record))
+            unused = Columns(keys, options, source.name).unused
+            first = [name for name in batch[0][1] if name not in unused]
+            key = Columns(first, replace(options, unused=(), fields=()), source.name).require("document")
+        rows = []
+        for line, record in batch:
+            fields = {name: value for name, value in record.items() if name != key and name not in unused}
+            rows.append((cell(record.get(key)).strip(), record_fields(fields, source, line), line))
         yield pl.DataFrame(
             rows, {"document": pl.String, "fields": pl.String, "line": pl.UInt32}, orient="row"
         )

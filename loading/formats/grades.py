@@ -89,9 +89,10 @@ def label_cells(pairs: PairTable) -> pl.DataFrame:
 
     A rater that the file doesn't name is blank.
     """
-    table, columns = pairs.table, pairs.columns
-    raters = list(dict.fromkeys(columns.named(name, "raters") for name in columns.options.raters))
-    columns.taken.update(raters)
+    columns, raters = pairs.columns, pairs.columns.raters
+    rater_column = None if raters else columns.find("rater")
+    pairs.drop_empty_lists(raters or [_grade_column(columns)])
+    table = pairs.table
     if raters:
         labels = pl.concat(
             pairs.pairs.with_columns(
@@ -100,22 +101,39 @@ def label_cells(pairs: PairTable) -> pl.DataFrame:
             for name in raters
         )
     else:
-        rater = spelt_one_way(trimmed(table, columns.find("rater")), same_words)
-        grades = _grade_column(columns)
+        rater = spelt_one_way(trimmed(table, rater_column), same_words)
+        grades = columns.chosen["grade"]
         value = trimmed(table, grades)
+        by_model = _by_model(pairs) | bool(re.search(MODEL_RATER, grades))
         if "unrateable" in columns.names:
             value = value.set(table["unrateable"].str.to_lowercase() == "true", CANT_TELL)
-        labels = pairs.pairs.with_columns(
-            rater=rater, value=value, by_model=_by_model(pairs) | bool(re.search(MODEL_RATER, grades))
-        )
+            by_model |= (rater == "") & may_have_ai_judge(columns)
+        elif rater_column is None:
+            _ask_for_raters(pairs, by_model)
+        labels = pairs.pairs.with_columns(rater=rater, value=value, by_model=by_model)
     names = labels["rater"].unique()
     models = names.filter(names.str.contains(MODEL_RATER))
     return labels.with_columns(pl.col("by_model") | pl.col("rater").is_in(models.implode()))
 
 
+def may_have_ai_judge(columns: Columns) -> bool:
+    """Returns whether this is a Quepid book, in which an AI judge is a rater with no e-mail address."""
+    return {"unrateable", "user_email"} <= set(columns.names) and not columns.options.unnamed_are_people
+
+
+def _ask_for_raters(pairs: PairTable, by_model: pl.Series) -> None:
+    """Asks about spare columns whose values tell apart the rows of a pair that comes several times."""
+    keys = pairs.pairs.select("query", "document", by_model=by_model)
+    if pairs.columns.left and not keys.hash_rows().is_unique().all():
+        spare = (pairs.table[name] for name in pairs.columns.left)
+        apart = [cells.name for cells in spare if keys.with_columns(of=cells).n_unique() > keys.n_unique()]
+        pairs.columns.ask_whether("rater", apart)
+
+
 def _by_model(pairs: PairTable) -> pl.Series:
     """Finds the grades that came from a model, which qrelgate's own exports record."""
     source = next((name for name in pairs.columns.names if plain(name) in ("source", "madeby")), None)
+    pairs.columns.taken.update([source] if source else [])
     return trimmed(pairs.table, source).str.to_lowercase().is_in(MODEL_SOURCES)
 
 
@@ -132,8 +150,7 @@ def _grade_column(columns: Columns) -> str:
         return columns.chosen["grade"]
     exact = [name for name in columns.left if plain(name) == "grade"]
     if len(exact) == 1 and not any(re.search(r"grade.|.grade$", plain(name)) for name in columns.left):
-        columns.taken.add(exact[0])
-        return exact[0]
+        return columns.take("grade", exact[0])
     likely = [
         name
         for name in columns.left
@@ -141,8 +158,7 @@ def _grade_column(columns: Columns) -> str:
         and not re.search("(later|name|raters|edat|date|time)$", plain(name))
     ]
     if len(likely) == 1 and not re.search("rater|annotator|assessor", plain(likely[0])):
-        columns.taken.add(likely[0])
-        return likely[0]
+        return columns.take("grade", likely[0])
     if not likely and (score := columns.find("grade", "score")):
         return score
     doubt = (

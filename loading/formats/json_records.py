@@ -9,10 +9,17 @@ import polars as pl
 from core import limits
 from core.text_files import Source
 from loading.formats.columns import ALL_NAMES, LINE, plain
-from loading.formats.delimited import column_names
+from loading.formats.headers import column_names
 from loading.formats.json_values import Placed, json_values, line_of
+from loading.formats.other_tools import (
+    Record,
+    is_label_studio_task,
+    label_studio_answers,
+    rre_ratings,
+    search_hits,
+    without_bulk_actions,
+)
 
-Record = dict[str, Any]
 Records = Iterator[tuple[int | None, Record]]
 
 BATCH_RECORDS = 10_000
@@ -36,18 +43,24 @@ QUERY_KEYS = frozenset({"query", "queryid", "qid", "querytext", "id"})
 
 def _records(source: Source, pairs: bool) -> Records:
     """Flattens a JSON value to records. With `pairs`, each document in a query's list becomes a record."""
-    for line, value in json_values(source):
+    for line, value in without_bulk_actions(json_values(source), source):
         for entry in [value] if line and isinstance(value, dict) else _entries(value, pairs):
             record = entry if isinstance(entry, dict) else {"text": entry}
             if isinstance(entry, list):
                 raise source.error("Expected an object with named fields, and found a list.", line)
-            for own_line, flat in _pairs(record) if pairs else [(line_of(record), record)]:
+            if is_label_studio_task(record):
+                for flat in label_studio_answers(record) if pairs else [record["data"]]:
+                    yield line or line_of(record), flat
+                continue
+            for own_line, flat in _pairs(rre_ratings(record)) if pairs else [(line_of(record), record)]:
                 yield line or own_line, flat
 
 
 def _entries(value: Any, pairs: bool) -> Iterable[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if (hits := search_hits(value)) is not None:
+        return hits
     is_record = any(plain(key) in QUERY_KEYS and isinstance(inner, str | int) for key, inner in value.items())
     for key in LISTS if is_record else LISTS + PLAIN_LISTS:
         if isinstance(value.get(key), list):

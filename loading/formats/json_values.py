@@ -12,6 +12,7 @@ from core import limits
 from core.text_files import Source
 from core.wording import quoted
 from loading.formats.delimited import numbered_lines
+from loading.formats.parquet import is_nested, parquet_lines
 
 NOT_BRACES = r'(?:"(?:[^"\\]|\\.)*"?|[^{}"])+'
 
@@ -54,16 +55,17 @@ def _braces(first_line: int, block: str) -> Iterator[tuple[int, str]]:
 
 
 def is_json(source: Source) -> bool:
-    if source.is_workbook:
-        return False
+    """Returns whether a file is read as JSON, which Parquet with nested values also is."""
+    if not source.is_text:
+        return source.is_parquet and is_nested(source)
     return source.suffix in (".json", ".jsonl", ".ndjson") or bool(JSON_START.match(source.head))
 
 
 def json_values(source: Source) -> Iterator[tuple[int | None, Any]]:
     """Reads each line's value with its line number, or the one value of a file that is not JSON Lines."""
     named_so = source.suffix in (".jsonl", ".ndjson") and not source.head.lstrip().startswith("[")
-    if named_so or _has_a_value_a_line(source):
-        for line, text in enumerate(source.lines(), 1):
+    if source.is_parquet or named_so or _has_a_value_a_line(source):
+        for line, text in enumerate(parquet_lines(source) if source.is_parquet else source.lines(), 1):
             if not text.isspace():
                 yield line, parse(text, source, line)
     else:

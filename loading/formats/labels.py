@@ -12,8 +12,15 @@ from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import both_lines, check_ids, first_repeat, row_error
 from loading.formats.columns import LINE, Columns
-from loading.formats.grades import exported_rows, label_cells, says_cant_tell, to_grades, unused_mappings
-from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.grades import (
+    exported_rows,
+    label_cells,
+    may_have_ai_judge,
+    says_cant_tell,
+    to_grades,
+    unused_mappings,
+)
+from loading.formats.options import DEFAULTS, DataFile, ReadOptions
 from loading.formats.pair_table import PairTable
 from loading.formats.tables import read_table, refuse_other_trec_kind
 
@@ -53,6 +60,9 @@ class LabelFile:
     documents: pl.DataFrame
     # Values that the user mapped to a grade, and that the file doesn't have.
     unused_mappings: list[str]
+    spare_columns: list[str]
+    # Whether the labels that are `by_model` are only so for lack of an e-mail address.
+    may_have_ai_judge: bool
 
     @property
     def notes(self) -> list[str]:
@@ -82,14 +92,12 @@ def read_labels(
     With no `scale` any whole number is a grade, negative ones too. `names` are the rubric's grades.
     A file's only rater is named after the file or, with `name_by_column`, by any column of raters.
     """
-    source = Source(path)
-    refuse_other_trec_kind(source, "labels", options)
-    table = read_ranklib(source) if is_ranklib(source) else read_table(source, options=options, pairs=True)
+    source = DataFile(path, options)
+    options = source.options
+    refuse_other_trec_kind(source, "labels")
+    table = read_ranklib(source) if is_ranklib(source) else read_table(source, "labels")
     columns = Columns(table.columns, options, source.name)
-    if not columns.has_header:
-        columns.assume(*HEADERLESS.get(len(columns.names), ()))
-    pairs = PairTable(source, table, columns)
-    cells = label_cells(pairs)
+    pairs, cells = label_columns(source, table, columns)
     grades = to_grades(cells, scale=scale, names=names or {}, mapping=options.grades, file=source.name)
     unsure = [value for value in cells["value"].unique() if says_cant_tell(value)]
     answers = cells.with_columns(grade=grades).filter(grades.is_not_null() | pl.col("value").is_in(unsure))
@@ -111,11 +119,21 @@ def read_labels(
         grades=graded.height,
         blank=blank,
         copied=copied,
-        usually_model_made=not source.is_workbook and bool(MODEL_MADE.search(source.head)),
+        usually_model_made=source.is_text and bool(MODEL_MADE.search(source.head)),
         queries=pairs.queries(),
         documents=pairs.documents(),
         unused_mappings=unused_mappings(cells, options.grades),
+        spare_columns=pairs.spare_columns(),
+        may_have_ai_judge=may_have_ai_judge(columns) and bool(cells.filter("by_model", rater="").height),
     )
+
+
+def label_columns(source: DataFile, table: pl.DataFrame, columns: Columns) -> tuple[PairTable, pl.DataFrame]:
+    """Gives the columns their roles, and returns the pairs with their `label_cells`."""
+    if not columns.has_header:
+        columns.assume(*HEADERLESS.get(len(columns.names), ()))
+    pairs = PairTable(source, table, columns)
+    return pairs, label_cells(pairs)
 
 
 def _named(answers: pl.DataFrame, source: Source, *, keep: bool) -> pl.DataFrame:
@@ -156,7 +174,7 @@ def _without_copies(labels: pl.DataFrame, *, is_book: bool) -> tuple[pl.DataFram
 
 
 def is_ranklib(source: Source) -> bool:
-    return not source.is_workbook and bool(re.search(r"^(#|[-\d.]+)[ \t]+qid:\S", source.head, re.MULTILINE))
+    return source.is_text and bool(re.search(r"^(#|[-\d.]+)[ \t]+qid:\S", source.head, re.MULTILINE))
 
 
 def read_ranklib(source: Source) -> pl.DataFrame:

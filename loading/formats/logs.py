@@ -1,5 +1,6 @@
 """Reads search logs: how often each query was typed, and what searchers did with the results."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -9,15 +10,17 @@ from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import check_ids, first_row, numbers, row_error, trimmed
 from loading.formats.columns import LINE, Columns, plain
-from loading.formats.options import ReadOptions
+from loading.formats.columns import USUAL_NAMES as ROLE_NAMES
+from loading.formats.options import DataFile, ReadOptions
 from loading.formats.tables import table_batches
 
 USUAL_NAMES = {
-    "count": "count frequency freq searches volume",
     "kind": "actionname eventtype eventname interactiontype interaction event action kind type",
     "time": "timestamp eventtime time datetime createdat date ts",
 }
-HEADER_NAMES = [*" ".join(USUAL_NAMES.values()).split(), "q", "clicks"]
+HEADER_NAMES = [*" ".join([*USUAL_NAMES.values(), *ROLE_NAMES["count"]]).split(), "q", "clicks"]
+# What Google Analytics writes where it has no search term.
+NO_QUERY = ["", "(not set)", "(not provided)", "(other)"]
 TOTAL = r"^((grand )?totals?|sum):?$"
 MOST_COUNT = 10**12
 TIME_FORMATS = ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
@@ -32,22 +35,33 @@ def same_spelling(text: pl.Expr) -> pl.Expr:
 
 def read_query_log(path: Path, options: ReadOptions, count_column: str = "") -> pl.DataFrame:
     """Reads `text, searches`, from a row for each search or a row for each query with its count."""
-    source, parts = Source(path), []
-    for table in table_batches(source, options=options, names=[*HEADER_NAMES, count_column]):
-        columns = Columns(table.columns, options, source.name)
-        if not columns.has_header and len(columns.names) <= 2:
-            columns.assume("query")
-            count_column = count_column or "".join(columns.left)
-        text = trimmed(table, columns.require("query", "q text"))
-        searches = _counts(table, _column(columns, "count", count_column), source)
+    if count_column:
+        options = replace(options, columns={**options.columns, "count": count_column})
+    source, parts = DataFile(path, options), []
+    for table in table_batches(source, "log", HEADER_NAMES):
+        query, count = log_columns(table, Columns(table.columns, source.options, source.name))
+        text, searches = trimmed(table, query), _counts(table, count, source)
         parts.append(_added_up(pl.DataFrame({"text": text, "searches": searches})))
     counts = pl.col("searches")
     # A spreadsheet's row of totals would be the most searched query.
     is_total = pl.col("text").str.contains(TOTAL) & (counts * 2 == counts.sum())
-    log = _added_up(pl.concat(parts)).filter(~is_total, pl.col("text") != "", counts > 0)
+    log = _added_up(pl.concat(parts)).filter(~is_total, counts > 0)
+    log = log.filter(~pl.col("text").is_in(NO_QUERY))
     if log.is_empty():
         raise source.error("The log has no searches in it.")
     return log
+
+
+def log_columns(table: pl.DataFrame, columns: Columns) -> tuple[str, str | None]:
+    """Returns the column of the queries, and that of their counts if there is one."""
+    if not columns.has_header and len(columns.names) <= 2:
+        columns.assume("query", "count")
+    query, count = columns.require("query", "q text"), columns.find("count")
+    if columns.is_open("count"):
+        times = USUAL_NAMES["time"].split()
+        spare = columns.spare_numbers(table)
+        columns.ask_whether("count", [n for n in spare if plain(n) not in times and plain(n)[-2:] != "id"])
+    return query, count
 
 
 def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) -> pl.DataFrame:
@@ -55,9 +69,9 @@ def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) 
 
     `chosen` may name the columns of the last three.
     """
-    source, parts = Source(path), []
-    for table in table_batches(source, options=options, names=[*HEADER_NAMES, *chosen.values()]):
-        columns = Columns(table.columns, options, source.name)
+    source, parts = DataFile(path, options), []
+    for table in table_batches(source, "interactions", [*HEADER_NAMES, *chosen.values()]):
+        columns = Columns(table.columns, source.options, source.name)
         query_id = columns.find("query_id")
         text = columns.find("query", "q") if query_id else columns.require("query", "q")
         kind, time, count = (
@@ -89,6 +103,8 @@ def _added_up(log: pl.DataFrame) -> pl.DataFrame:
 
 def _column(columns: Columns, role: str, chosen: str) -> str | None:
     names = {plain(name): name for name in columns.left}
+    if role == "count" and not chosen:
+        return columns.find(role)
     for wanted in [plain(chosen)] if chosen else USUAL_NAMES[role].split():
         if wanted in names:
             columns.taken.add(names[wanted])

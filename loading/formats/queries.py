@@ -12,34 +12,38 @@ from defusedxml import DefusedXmlException, ElementTree
 from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import both_lines, check_ids, first_repeat, first_row, row_error, trimmed
-from loading.formats.columns import LINE, Columns
-from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.columns import LIKE_A_NUMBER, LINE, Columns
+from loading.formats.options import DEFAULTS, DataFile, ReadOptions
 from loading.formats.tables import read_table, refuse_other_trec_kind
 
-QUERY_COLUMNS = ("query", "text", "description", "narrative", "tags")
+QUERY_COLUMNS = ("query", "text", "description", "narrative", "tags", "columns")
 
 SCHEMA = {LINE: pl.UInt32} | dict.fromkeys(("query_id", "query", "description", "narrative"), pl.String)
-SGML_TAG = re.compile(r"<(/?[A-Za-z][\w-]{0,20})>")
+SGML_TAG = re.compile(r"<(/?[A-Za-z][\w-]{0,20})(?:\s+[\w:-]+=(?:\"[^\"<]*\"|'[^'<]*'))*\s*>")
 SGML_CAPTION = re.compile(r"^(Number|Topic|Description|Narrative):\s*", re.IGNORECASE)
 Topic = tuple[int | None, dict[str, str]]
 
 
 def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
-    """Reads `query, text, description, narrative, tags`. A query with no id uses its text as one."""
-    source = Source(path)
-    refuse_other_trec_kind(source, "queries", options)
-    table = read_topics(source) if is_topics(source) else read_table(source, options=options)
-    columns = Columns(table.columns, options, source.name)
-    if not columns.has_header and len(columns.names) <= 2 and not _text_comes_first(table):
-        columns.assume(*("query_id", "query")[-len(columns.names) :])
-    text = columns.require("query", "text question", "title")
+    """Reads `query, text, description, narrative, tags, columns`. A query with no id uses its text as one.
+
+    `columns` holds the other columns that are filled, as the text of a JSON object.
+    """
+    source = DataFile(path, options)
+    refuse_other_trec_kind(source, "queries")
+    table = read_topics(source) if is_topics(source) else read_table(source, "queries")
+    columns = Columns(table.columns, source.options, source.name)
+    query_columns(table, columns)
+    text = columns.chosen["query"]
+    ids = trimmed(table, columns.chosen.get("query_id", text))
     frame = pl.DataFrame(
         {
-            "query": trimmed(table, columns.find("query_id", "id", "number num") or text),
+            "query": ids,
             "text": trimmed(table, text),
             "description": trimmed(table, columns.find("description")),
             "narrative": trimmed(table, columns.find("narrative")),
             "tags": trimmed(table, columns.find("tags")),
+            "columns": _other_columns(table, columns.kept, ids),
             "line": table[LINE],
         }
     )
@@ -54,12 +58,36 @@ def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.Dat
     return frame.with_columns(tags=tags).select(QUERY_COLUMNS)
 
 
-def _text_comes_first(table: pl.DataFrame) -> bool:
-    """Returns whether the first column is a query's text and not its id, as in a log of queries and their
-    counts.
-    """
-    spaced = [trimmed(table, name).str.contains(" ").any() for name in table.columns[1:]]
-    return spaced == [True, False]
+def query_columns(table: pl.DataFrame, columns: Columns) -> None:
+    """Gives the columns their roles, and keeps the others."""
+    if not columns.has_header and (len(columns.names) == 1 or _are_ids_and_texts(table)):
+        columns.assume(*("query_id", "query")[-len(columns.names) :])
+    columns.require("query", "text question", "title")
+    columns.find("query_id", "id", "number num")
+    for role in ("description", "narrative", "tags"):
+        columns.find(role)
+    columns.keep(columns.left)
+
+
+def _are_ids_and_texts(table: pl.DataFrame) -> bool:
+    """Returns whether two columns are no questions with their answers, and no queries with their counts."""
+    if table.width != 3:
+        return False
+    ids, texts = (trimmed(table, name) for name in table.columns[1:])
+    spaced, numbered = ids.str.contains(" "), ids.str.contains(r"^\S*\d\S*$")
+    return not spaced.any() and (numbered.all() or not texts.str.contains(LIKE_A_NUMBER).all())
+
+
+def _other_columns(table: pl.DataFrame, names: list[str], ids: pl.Series) -> pl.Series:
+    """A query that repeats, as in a sheet of results, keeps only the cells on which its rows agree."""
+    agreed = []
+    for name in names:
+        cells = pl.DataFrame({"id": ids, "cell": trimmed(table, name)})
+        same = pl.col("cell").n_unique().over("id") == 1
+        agreed.append(cells.select(pl.when(same).then("cell")).to_series().alias(name))
+    rows = pl.DataFrame(agreed).iter_rows(named=True)
+    objects = [orjson.dumps({name: cell for name, cell in row.items() if cell}).decode() for row in rows]
+    return pl.Series(objects or ["{}"] * table.height, dtype=pl.String)
 
 
 def _tags(cell: str) -> list[str]:
@@ -71,14 +99,14 @@ def _tags(cell: str) -> list[str]:
 
 
 def is_topics(source: Source) -> bool:
-    if source.is_workbook or not source.head.lstrip().startswith("<"):
+    if not source.is_text or not source.head.lstrip().startswith("<"):
         return False
     return source.suffix == ".xml" or bool(re.search(r"<(top|topic)[\s>]", source.head, re.IGNORECASE))
 
 
 def read_topics(source: Source) -> pl.DataFrame:
     text = source.text()
-    topics = _sgml(text) if re.search("<top>", text, re.IGNORECASE) else _xml(text, source)
+    topics = _sgml(text) if re.search(r"<top[\s>]", text, re.IGNORECASE) else _xml(text, source)
     if not topics:
         raise source.error("There is no <top> or <topic> element, so these are not TREC topics.")
     rows = [

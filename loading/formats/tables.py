@@ -6,16 +6,15 @@ be read without complaint.
 
 import re
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 import polars as pl
 
-from core.text_files import Source
 from loading.formats.columns import ALL_NAMES, LINE, plain
 from loading.formats.delimited import delimited_batches
 from loading.formats.json_records import record_batches, records_table
 from loading.formats.json_values import is_json
-from loading.formats.options import DEFAULTS, ReadOptions
+from loading.formats.options import DataFile
+from loading.formats.parquet import parquet_batches
 
 LINES_LOOKED_AT = 20
 SHAPES = {
@@ -24,38 +23,33 @@ SHAPES = {
 }
 
 
-def read_table(
-    path: Path | str | Source,
-    *,
-    options: ReadOptions = DEFAULTS,
-    names: Collection[str] = (),
-    pairs: bool = False,
-) -> pl.DataFrame:
-    """Reads a CSV, TSV, xlsx, JSON or JSON Lines file as text cells, with each row's line in the column
-    `LINE`.
+def read_table(source: DataFile, kind: str) -> pl.DataFrame:
+    """Reads a CSV, TSV, xlsx, Parquet, JSON or JSON Lines file as text cells, with each row's line in the
+    column `LINE`.
 
-    A blank cell is "". Columns without a header are called `column 1` and so on. `names` are further column
-    names by which to know the header. `pairs` says that rows are query–document pairs, so that white space
-    may set cells apart and JSON may nest documents in queries.
+    A blank cell is "". Columns without a header are called `column 1` and so on. `kind` is what the file
+    holds. In `runs` and `labels`, white space may set cells apart and JSON may nest documents in queries.
+    `queries` and a `log` may be a plain list.
     """
-    source = path if isinstance(path, Source) else Source(path)
-    batches = list(table_batches(source, options=options, names=names, pairs=pairs))
+    batches = list(table_batches(source, kind))
     return pl.concat(batches, how="diagonal").with_columns(pl.exclude(LINE).fill_null(""))
 
 
-def table_batches(
-    source: Source, *, options: ReadOptions = DEFAULTS, names: Collection[str] = (), pairs: bool = False
-) -> Iterator[pl.DataFrame]:
-    """Reads a table a few megabytes at a time."""
-    known = ALL_NAMES | {plain(name) for name in (*names, *options.columns.values(), *options.raters)} - {""}
+def table_batches(source: DataFile, kind: str, names: Collection[str] = ()) -> Iterator[pl.DataFrame]:
+    """Reads a table a few megabytes at a time. `names` are further names by which to know the header."""
+    options, pairs = source.options, kind in ("runs", "labels")
+    named = (*names, *options.columns.values(), *options.raters, *options.fields, *options.unused)
+    known = ALL_NAMES | {plain(name) for name in named} - {""}
     if source.is_workbook:
         from loading.formats.workbook import read_sheet
 
-        batches = iter([read_sheet(source, known, options.sheet)])
+        batches = iter([read_sheet(source, known)])
     elif is_json(source):
         batches = (records_table(batch, source) for batch in record_batches(source, pairs=pairs))
+    elif source.is_parquet:
+        batches = parquet_batches(source)
     else:
-        batches = delimited_batches(source, known, spaces=pairs)
+        batches = delimited_batches(source, known, spaces=pairs, lists=kind in ("queries", "log"))
     empty = True
     for batch in batches:
         if batch.height and batch.width > 1:
@@ -65,8 +59,8 @@ def table_batches(
         raise source.error("The file has no rows of data.")
 
 
-def refuse_other_trec_kind(source: Source, wanted: str, options: ReadOptions) -> None:
-    if source.is_workbook or options.columns:
+def refuse_other_trec_kind(source: DataFile, wanted: str) -> None:
+    if not source.is_text or source.options.columns:
         return
     lines = list(filter(None, map(str.strip, source.head.splitlines()[:LINES_LOOKED_AT])))
     for kind, (description, shape) in SHAPES.items():

@@ -25,7 +25,7 @@ TREC_SCHEMA = {
     "query": pl.String,
     "iteration": pl.String,
     "document": pl.String,
-    "rank": pl.String,
+    "rank": pl.Int32,
     "score": pl.Float64,
     "run": pl.String,
     "extra": pl.String,
@@ -58,6 +58,15 @@ def lists_lowest_first(results: pl.DataFrame) -> bool:
     return (steps > 0).sum() >= RISES and not (steps < 0).any()
 
 
+def queries_that_disagree(results: pl.DataFrame) -> list[str]:
+    """Returns the queries in which a result has both a higher score and a later rank than its neighbour."""
+    score, rank = results["score"].to_numpy(), results["rank"].to_numpy()
+    rises, falls = score[1:] > score[:-1], score[1:] < score[:-1]
+    places = np.flatnonzero((rises & (rank[1:] > rank[:-1])) | (falls & (rank[1:] < rank[:-1])))
+    queries = results["query"].gather(places)
+    return queries.filter(queries == results["query"].gather(places + 1)).unique().to_list()
+
+
 def _untied(documents: pl.Series, ties_with_next: NDArray[np.bool_]) -> pl.Series:
     ties_with_last = np.append(False, ties_with_next)
     places = np.flatnonzero(ties_with_last | np.append(ties_with_next, False))
@@ -69,13 +78,14 @@ def _untied(documents: pl.Series, ties_with_next: NDArray[np.bool_]) -> pl.Serie
     return documents.gather(order)
 
 
-def regular_trec_run(source: Source, keep: Keep) -> dict[str, pl.DataFrame] | None:
+def regular_trec_run(source: Source, keep: Keep, disagreeing: set[str]) -> dict[str, pl.DataFrame] | None:
     """Reads a file that holds one valid run with one separator throughout, and returns the run under its
     name.
 
     Anything else gives None and goes to the table reader, which is slower and names the line at fault.
+    `disagreeing` gains the queries whose scores and ranks disagree.
     """
-    first = not source.gzipped and TREC_RESULT.match(source.start[:4096].decode("ascii", errors="replace"))
+    first = not source.is_packed and TREC_RESULT.match(source.start[:4096].decode("ascii", errors="replace"))
     if not first or not source.start[:1].isascii():
         return None
     separator, tag = first.groups()
@@ -89,6 +99,7 @@ def regular_trec_run(source: Source, keep: Keep) -> dict[str, pl.DataFrame] | No
             results = _sound_results(file.read(span[1] - span[0]), separator, tag)
         if results is None or results.is_empty() or lists_lowest_first(results):
             return None
+        disagreeing.update(queries_that_disagree(results))
         run = ranked(results)
         queries = run["query"].filter(run["rank"] == 1)
         return None if "#" in queries else (queries, keep(run))
@@ -142,9 +153,9 @@ def _sound_results(lines: bytes, separator: str, tag: str) -> pl.DataFrame | Non
     pair = pl.col("query").hash(1) ^ pl.col("document").hash(2)
     blank = pl.all_horizontal(pl.col("query", "document", "score", "run").is_null())
     try:
-        results = rows.select("query", "document", "score", sound=sound, pair=pair, blank=blank).collect(
-            engine="streaming"
-        )
+        results = rows.select(
+            "query", "document", "rank", "score", sound=sound, pair=pair, blank=blank
+        ).collect(engine="streaming")
     except (pl.exceptions.PolarsError, OSError):
         return None
     if results["blank"].any():

@@ -4,8 +4,10 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import fastexcel
@@ -14,9 +16,10 @@ import polars as pl
 from core import limits
 from core.text_files import Source
 from core.wording import quoted
-from loading.formats.columns import LINE, unnamed
-from loading.formats.delimited import SAMPLE_ROWS, column_names, find_header
-from loading.formats.options import AmbiguousFile
+from loading.formats.columns import LINE
+from loading.formats.delimited import SAMPLE_ROWS
+from loading.formats.headers import column_names, find_header
+from loading.formats.options import AmbiguousFile, DataFile
 
 DAMAGE = (
     zipfile.BadZipFile,
@@ -28,10 +31,13 @@ DAMAGE = (
     fastexcel.FastExcelError,
 )
 CELL_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d{1,12})""")
+SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
+# A cell that shows a shared string, and the string's number if it is written in the usual way.
+SHARING_CELL = re.compile(rb"""\st\s*=\s*["']s["'](?:[^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<)?""")
 
 
 def sheet_names(path: Path) -> list[str]:
-    """Returns the names of a workbook's sheets, or None if the file isn't a workbook."""
+    """Returns the names of a workbook's sheets, or none if the file isn't a workbook."""
     source = Source(path)
     if not source.is_workbook:
         return []
@@ -39,16 +45,19 @@ def sheet_names(path: Path) -> list[str]:
         return book.sheet_names
 
 
-def read_sheet(source: Source, known: Collection[str], sheet: str | None) -> pl.DataFrame:
+def read_sheet(source: DataFile, known: Collection[str]) -> pl.DataFrame:
     with _open(source) as book:
-        sheets = {name: _table(book, name, known) for name in book.sheet_names if sheet in (None, name)}
-    filled = {name: table for name, table in sheets.items() if table.height}
-    headed = {name: table for name, table in filled.items() if table.columns[1] != unnamed(0)}
-    candidates = headed or filled
+        sheets = {
+            name: _cells(book, name) for name in book.sheet_names if source.options.sheet in (None, name)
+        }
+    filled = {name: cells for name, cells in sheets.items() if cells.width}
+    # A sheet of notes beside the table raises no question.
+    tables = {name: cells for name, cells in filled.items() if _may_have_header(cells, known, source)}
+    candidates = tables or filled
     if len(candidates) > 1 or not sheets:
         doubt = f"The workbook has the sheets {quoted(*book.sheet_names)}."
         raise AmbiguousFile(doubt, "--sheet NAME", topic="sheet", choices=book.sheet_names, file=source.name)
-    return next(iter((candidates or sheets).values()))
+    return _table(next(iter((candidates or sheets).values())), known, source)
 
 
 @contextmanager
@@ -64,12 +73,22 @@ def _open(source: Source) -> Iterator[fastexcel.ExcelReader]:
         raise source.error(cause) from error
 
 
-def _table(book: fastexcel.ExcelReader, name: str, known: Collection[str]) -> pl.DataFrame:
+def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
     cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().fill_null("")
-    cells = cells.select(column.name for column in cells if column.str.contains(r"\S").any())
+    return cells.select(column.name for column in cells if column.str.contains(r"\S").any())
+
+
+def _may_have_header(cells: pl.DataFrame, known: Collection[str], source: DataFile) -> bool:
+    try:
+        return find_header(cells.head(SAMPLE_ROWS).rows(), known, source) is not None
+    except AmbiguousFile:
+        return True
+
+
+def _table(cells: pl.DataFrame, known: Collection[str], source: DataFile) -> pl.DataFrame:
     if not cells.width:
         return pl.DataFrame(schema={LINE: pl.UInt32})
-    header = find_header(cells.head(SAMPLE_ROWS).rows(), known)
+    header = find_header(cells.head(SAMPLE_ROWS).rows(), known, source)
     cells.columns = column_names([""] * cells.width if header is None else cells.row(header))
     filled = pl.any_horizontal(pl.exclude(LINE).str.contains(r"\S"))
     return cells.with_row_index(LINE, 1).slice(0 if header is None else header + 1).filter(filled)
@@ -78,15 +97,23 @@ def _table(book: fastexcel.ExcelReader, name: str, known: Collection[str]) -> pl
 def _check_size(source: Source, content: bytes) -> None:
     """Refuses a sheet that is too large.
 
-    The reader lays a sheet out in memory up to its farthest cell, however few are filled.
+    The reader lays a sheet out in memory up to its farthest cell, however few are filled. It also copies a
+    shared string into every cell that shows it.
     """
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         source.check_size(sum(part.file_size for part in archive.infolist()), limits.WORKBOOK_BYTES)
+        lengths: list[int] = []
+        uses: Counter[bytes] = Counter()
         for part in archive.infolist():
+            if part.filename.lower().endswith("sharedstrings.xml"):
+                starts = [found.start() for found in SHARED_STRING.finditer(archive.read(part))]
+                lengths += [end - start for start, end in pairwise([*starts, part.file_size])]
             rows = columns = 0
             with archive.open(part) as stream:
                 while block := stream.read(limits.MB):
-                    places = CELL_PLACE.findall(block + stream.readline(64))
+                    block += stream.readline(64)
+                    places = CELL_PLACE.findall(block)
+                    uses.update(SHARING_CELL.findall(block))
                     rows = max([rows, *map(int, {row for _, row in places})])
                     columns = max([columns, *map(_column_number, {letters for letters, _ in places})])
             if columns > limits.COLUMNS or rows * columns > limits.WORKBOOK_CELLS:
@@ -94,6 +121,11 @@ def _check_size(source: Source, content: bytes) -> None:
                     f"A sheet reaches to row {rows:,} and column {columns:,}. "
                     f"The limits are {limits.COLUMNS:,} columns and {limits.WORKBOOK_CELLS:,} cells."
                 )
+    longest = max(lengths, default=0)
+    shared = (
+        times * (lengths[int(n)] if n and int(n) < len(lengths) else longest) for n, times in uses.items()
+    )
+    source.check_size(sum(shared), limits.WORKBOOK_BYTES)
 
 
 def _column_number(letters: bytes) -> int:

@@ -10,14 +10,13 @@ from typing import Any
 import polars as pl
 
 from core.errors import BadInput
-from core.text_files import Source
 from core.wording import quoted
 from labelling.projects.models import Project
 from loading.formats.columns import LINE
 from loading.formats.documents import document_batches
 from loading.formats.json_records import cell
 from loading.formats.labels import is_ranklib
-from loading.formats.options import ReadOptions
+from loading.formats.options import DataFile, ReadOptions
 from loading.formats.queries import is_topics, read_queries
 from loading.formats.tables import table_batches
 from loading.uploads.checks import check_labels, check_runs
@@ -69,9 +68,9 @@ def preview_files(
 def first_rows(*, kind: str, path: Path, options: ReadOptions) -> Preview | None:
     """The file's own columns, for choosing among them. None where there are none to choose."""
     with suppress(BadInput):
-        source = Source(path)
+        source = DataFile(path, options)
         if not is_topics(source) and not is_ranklib(source):
-            table = next(table_batches(source, options=options, pairs=kind in ("runs", "labels")))
+            table = next(table_batches(source, kind))
             return _preview(f"The start of {source.name}", table.drop(LINE))
     return None
 

@@ -1,10 +1,14 @@
 """Files past the limits, given to a process that has too little memory to hold them."""
 
 import gzip
+import io
 import resource
 import subprocess
+import zipfile
 
+import polars as pl
 import pytest
+import xlsxwriter
 
 from core.limits import MB
 
@@ -15,11 +19,34 @@ def little_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
 
 
+def zipped(parts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def one_string_in_every_row():
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        book.add_worksheet().write_column(0, 0, ["LONG"] * 6000)
+    with zipfile.ZipFile(content) as archive:
+        return zipped({name: archive.read(name).replace(b"LONG", b"a" * MB) for name in archive.namelist()})
+
+
+def one_value_in_every_row():
+    texts = pl.Series(["a" * MB], dtype=pl.Categorical).gather([0] * 1500)
+    pl.DataFrame({"query": texts}).write_parquet(content := io.BytesIO(), statistics=False)
+    return content.getvalue()
+
+
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
         ("rows.csv.gz", lambda: gzip.compress(b"q,d,1\n" * MB) * 300, "unpacks to over"),
         ("spaces.json.gz", lambda: gzip.compress(b" " * MB) * 2000, "unpacks to over"),
+        ("shared.xlsx", one_string_in_every_row, "more than 512 MB"),
+        ("shared.parquet", one_value_in_every_row, "unpacks to over"),
+        ("spaces.zip", lambda: zipped({"a.csv": b" " * 40 * MB}), "unpacks to over"),
         ("line.csv", lambda: b"query,doc_id,grade\nq," + b"d" * 20 * MB + b",1\n", "characters"),
         ("nested.json", lambda: b"[" * MB + b"]" * MB, "nest"),
         ("wide.csv", lambda: (b"c," * 100_000 + b"c\n") * 3, "columns"),

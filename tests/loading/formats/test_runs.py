@@ -44,7 +44,7 @@ def test_results_are_ordered_as_trec_eval_orders_them(write, name, content, orde
         ("q Q0 c 3 NaN t", "line 3: The score “NaN” is not a number"),
         ("q Q0 c 3 high t", "line 3: The score “high” is not a number"),
         ("q Q0 c 3 0.5", "line 3: Expected 6 cells"),
-        ("q Q0 c 3 0.5 t more", "line 3: Expected 6 cells"),
+        ("q Q0 c 7 3 0.5 t", "line 3: Expected 6 cells"),
         ("q Q0 c d 3 0.5 t", "line 3: Expected 6 cells"),
     ],
 )
@@ -81,7 +81,7 @@ def test_a_long_run_is_thinned_a_few_whole_queries_at_a_time(write, monkeypatch)
         sizes.append(run.height)
         return run.filter(rank=1)
 
-    runs = trec_runs.regular_trec_run(Source(write("a.run", lines)), best)
+    runs = trec_runs.regular_trec_run(Source(write("a.run", lines)), best, set())
     assert runs["a"].rows() == [(f"q{query}", "d4", 1) for query in range(20)]
     assert (sum(sizes), max(sizes) < 25) == (100, True)
 

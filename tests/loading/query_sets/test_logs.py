@@ -24,7 +24,7 @@ NAMES = ["query", "query_id", "doc_id", "count", "clicks", "type", "time", "^.*$
         ("log.tsv", "query\tcount\nred lamp\t2\nchair, folding\t1\nTotal\t3\n"),
         ("log.tsv", "red lamp\t2\nchair, folding\t1\n"),
         ("log.csv", '\ufeffQuery;Count\r\nred lamp;2\r\n"chair, folding";1\r\n;9\r\n'),
-        ("log.csv", 'time,query,total\n1,red lamp,50\n2,red lamp,50\n3,"chair, folding",0\n'),
+        ("log.csv", 'time,query,user_id\n1,red lamp,50\n2,red lamp,50\n3,"chair, folding",0\n'),
         (
             "log.jsonl",
             '{"user_query": "red lamp", "count": 2}\n{"user_query": "chair, folding", "count": 1}\n',

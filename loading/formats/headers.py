@@ -1,0 +1,78 @@
+"""Finds the row that names a table's columns, or asks whether there is one."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from core.wording import quoted
+from loading.formats.columns import plain, unnamed
+from loading.formats.options import AmbiguousFile, DataFile
+
+NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+WORDS_IN_A_NAME = 4
+
+Rows = Sequence[Sequence[str]]
+
+
+def find_header(rows: Rows, known: Collection[str], source: DataFile) -> int | None:
+    """Finds the header among the first rows. Titles may stand above it, and are narrower."""
+    if source.options.header is False:
+        return None
+    if (place := known_header(rows, known)) is not None:
+        return place
+    filled = _filled(rows)
+    widest = max(map(len, filled), default=0)
+    full = [place for place, cells in enumerate(filled) if len(cells) == widest > 0]
+    if source.options.header:
+        return next((place for place, cells in enumerate(filled) if len(cells) * 2 > widest), None)
+    if not full or widest < 2 or _has_data(first := filled[full[0]]):
+        return None
+    if len(full) > 1 and all(_has_data(filled[place]) for place in full[1:]):
+        return full[0]
+    # Ids such as `doc-a` and `doc-b` start alike, and so does a query with several results.
+    starts = [cells[0] for cells in filled[full[0] :] if cells]
+    if len(starts) < 2 or starts[0] in starts[1:] or len({start[:2] for start in starts}) == 1:
+        return None
+    if any(len(cell.split()) > WORDS_IN_A_NAME for cell in first):
+        return None
+    raise AmbiguousFile(
+        f"The first row, {quoted(*first)}, may name the columns or be data.",
+        "--header or --no-header",
+        topic="header",
+        choices=(),
+        file=source.name,
+    )
+
+
+def known_header(rows: Rows, known: Collection[str]) -> int | None:
+    """Finds the row that has the most of the usual names for columns."""
+    widest, best, most_known = 0, None, 0
+    for place, cells in enumerate(_filled(rows)):
+        known_here = sum(plain(cell) in known for cell in cells if len(cell) < 200)
+        # A title such as “Search terms” gives way to a wider row that has a usual name too.
+        is_better = known_here > most_known or (known_here > 0 and widest == 1 < len(cells))
+        outranks_titles = len(cells) > widest or known_here > 1
+        if is_better and outranks_titles and not _has_data(cells[: 2 if known_here > 1 else None]):
+            best, most_known = place, known_here
+        widest = max(widest, len(cells))
+    return best
+
+
+def _filled(rows: Rows) -> list[list[str]]:
+    return [[cell.strip() for cell in row if cell.strip()] for row in rows]
+
+
+def _has_data(cells: Sequence[str]) -> bool:
+    return bool(re.search(r"\d", cells[0])) or any(NUMBER.fullmatch(cell) for cell in cells)
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header):
+        name = " ".join(cell.lstrip("#").split()) or unnamed(position)
+        while name in names:
+            seen[name] += 1
+            name = f"{name} (again {seen[name]})"
+        names.append(name)
+    return names
