@@ -30,12 +30,11 @@ def parquet_batches(source: Source) -> Iterator[pl.DataFrame]:
     line, size = 1, 0
     with _reading(source):
         for batch in _scan(source).collect_batches(chunk_size=BATCH_ROWS):
+            source.check_size(size := size + sum(map(_text_bytes, batch)), limits.FILE_BYTES)
             cells = pl.DataFrame(
                 _as_text(column).alias(name)
                 for column, name in zip(batch, column_names(batch.columns), strict=True)
             )
-            size += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) + len(column) for column in cells)
-            source.check_size(size, limits.FILE_BYTES)
             cells = cells.with_row_index(LINE, line)
             for column in cells.drop(LINE):
                 if row := first_row(cells, column.str.contains("\0", literal=True)):
@@ -62,6 +61,17 @@ def _scan(source: Source) -> pl.LazyFrame:
     if len(rows.collect_schema()) > limits.COLUMNS:
         raise source.error(f"There are more than {limits.COLUMNS:,} columns, which is the limit.")
     return rows.drop(ROW_NUMBERS, strict=False)
+
+
+def _text_bytes(column: pl.Series) -> int:
+    """Measures a column before a value that is stored once is copied into each row that has it."""
+    if column.dtype in (pl.Categorical, pl.Enum):
+        lengths = column.cat.len_bytes()
+    elif column.dtype in (pl.String, pl.Binary):
+        lengths = column.cast(pl.Binary).bin.size()
+    else:
+        return len(column)
+    return int(lengths.cast(pl.Int64).sum()) + len(column)
 
 
 def _as_text(column: pl.Series) -> pl.Series:
