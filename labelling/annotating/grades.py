@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 from hashlib import blake2b
-from typing import Any
 
 import polars as pl
 
-from core.frames import frame_of, long_list
+from core.frames import Column, frame_of, long_list
 from labelling.annotating.models import Label
-from labelling.corpus.counting import AnswerQuerySet
 from labelling.gold.models import Gold
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
@@ -17,6 +15,11 @@ from labelling.rulings.models import Ruling
 
 # Past this, reading the whole project and filtering is quicker than looking each pair up.
 MOST_IDS_IN_SQL = 100_000
+GRADES: dict[str, Column] = {
+    "pair": ("pair", pl.Int64),
+    "member": ("member", pl.Int64),
+    "grade": ("grade", pl.Int8),
+}
 GOLD_RATER = "gold pair"
 
 
@@ -34,17 +37,7 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
     wanted = None if pair_ids is None else pl.Series(list(pair_ids), dtype=pl.Int64)
     names = {member.pk: str(member) for member in project.members.all()}
 
-    def medians(rows: AnswerQuerySet[Any], source: str) -> pl.DataFrame:
-        if wanted is not None and len(wanted) <= MOST_IDS_IN_SQL:
-            rows = rows.filter(pair__in=long_list(wanted)).under_rubrics(rubrics)
-        else:
-            rows = rows.filter(rubric__in=rubrics)
-        found = frame_of(
-            rows,
-            pair=("pair", pl.Int64),
-            member=("member", pl.Int64),
-            grade=("grade", pl.Int8),
-        )
+    def medians(found: pl.DataFrame, source: str) -> pl.DataFrame:
         rater = pl.col("member").replace_strict(names, default=None, return_dtype=pl.String)
         return (
             found.with_columns(raters=rater)
@@ -54,8 +47,16 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
             .select("pair", "grade", pl.lit(source).alias("source"), "raters")
         )
 
-    ruled = medians(Ruling.objects.counting(), "ruling")
-    labelled = medians(Label.objects.counting(), "people")
+    rulings = Ruling.objects.counting()
+    if wanted is not None and len(wanted) <= MOST_IDS_IN_SQL:
+        rulings = rulings.filter(pair__in=long_list(wanted))
+        labels = frame_of(
+            Label.objects.counting().filter(pair__in=long_list(wanted)).under_rubrics(rubrics), **GRADES
+        )
+    else:
+        labels = _all_counting_labels(rubrics)
+    ruled = medians(frame_of(rulings.filter(rubric__in=rubrics), **GRADES), "ruling")
+    labelled = medians(labels, "people")
     gold = frame_of(
         Gold.objects.counting().filter(rubric__in=rubrics), pair=("pair", pl.Int64), grade=("grade", pl.Int8)
     ).select("pair", pl.col("grade").cast(pl.Float64), source=pl.lit("ruling"), raters=pl.lit([GOLD_RATER]))
@@ -64,6 +65,14 @@ def people_medians(project: Project, pair_ids: Collection[int] | None = None) ->
     settled = pl.concat([ruled, gold])
     both = pl.concat([settled, labelled.join(settled, on="pair", how="anti")])
     return both if wanted is None else both.filter(pl.col("pair").is_in(wanted.implode()))
+
+
+def _all_counting_labels(rubrics: list[int]) -> pl.DataFrame:
+    """The rows of `counting()`. Taking the few others away spares a visit to every label's pair."""
+    labels = Label.objects.current().graded()
+    found = frame_of(labels.filter(rubric__in=rubrics), id=("pk", pl.Int64), **GRADES)
+    outdated = frame_of(labels.under_rubrics(rubrics).on_other_text(), id=("pk", pl.Int64))
+    return found.join(outdated, on="id", how="anti").sort("id").unique(["pair", "member"], keep="last")
 
 
 def with_whole_grades(project: Project, medians: pl.DataFrame) -> pl.DataFrame:

@@ -31,8 +31,12 @@ class LabelQuerySet(AnswerQuerySet["Label"]):
         """Current and ended labels, but none of a load that is still being stored."""
         return self.exclude(ending=Ending.STAGED)
 
+    def graded(self) -> "LabelQuerySet":
+        """Those with a grade, from a member whose labels count."""
+        return self.filter(grade__isnull=False, member__is_counted=True)
+
     def counting(self) -> "LabelQuerySet":
-        return self.standing().filter(grade__isnull=False, member__is_counted=True)
+        return self.standing().graded()
 
 
 class Label(models.Model):

@@ -1,13 +1,14 @@
 import django.db.models.deletion
 from hashlib import sha256
+from typing import Any
 
 from django.db import migrations, models
 from django.db.models import Count, Exists, F, Max, OuterRef, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
 
-def record_what_was_judged(apps, schema_editor):
-    def rows(name):
+def record_what_was_judged(apps: Any, schema_editor: Any) -> None:
+    def rows(name: str) -> Any:
         return apps.get_model("labelling", name).objects.using(schema_editor.connection.alias)
 
     for project in rows("Project"):
@@ -18,7 +19,7 @@ def record_what_was_judged(apps, schema_editor):
         schema_editor.connection.check_constraints()
 
 
-def group_rubrics(rows, project):
+def group_rubrics(rows: Any, project: Any) -> None:
     """Labels counted across versions on one scale, so those versions share a meaning."""
     size = meaning = None
     for rubric in rows("Rubric").filter(project=project).order_by("version"):
@@ -41,7 +42,7 @@ def group_rubrics(rows, project):
         requests.update(missing=missing, free=F("free") - F("missing") + missing)
 
 
-def number_texts(rows, project):
+def number_texts(rows: Any, project: Any) -> None:
     """Each document counted its own revisions, which judges' labels hold. They stay valid as the project's."""
     edited = rows("Document").filter(project=project, revision__gt=0)
     rows("Project").filter(pk=project.pk).update(revision=edited.aggregate(last=Max("revision"))["last"] or 0)

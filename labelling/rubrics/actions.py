@@ -146,5 +146,5 @@ def _new_version(project: Project, current: Rubric, text: RubricText, *, relabel
     meaning = meaning_for(project, text, relabel=relabel) or version
     earlier = project.rubrics.filter(meaning=meaning).order_by("-version")
     same = next((old for old in earlier if text_of(old).without_gains() == text.without_gains()), None)
-    repeats = same and (same.repeats or same.version)
+    repeats = (same.repeats or same.version) if same else None
     return project.rubrics.create(version=version, meaning=meaning, repeats=repeats, **asdict(text))

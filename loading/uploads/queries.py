@@ -92,7 +92,7 @@ def plan_queries(
             if has_no_id(query) and row["text"] != row["query"]:
                 plan.renamed.append((query, row["query"]))
         if query is None:
-            texts = (given[name] for name in QUERY_FIELDS)
+            texts = (str(given[name]) for name in QUERY_FIELDS)
             plan.new_rows.append((row["query"], *texts, json.dumps(given["tags"])))
         else:
             _compare(plan, query, given, replace=replace)
@@ -143,7 +143,7 @@ def _refuse_other_text(query: Query, text: str) -> None:
     if reads_the_same(query.text, text):
         return
     if query.pairs.exclude(labels=None, rulings=None, judge_labels=None).exists() and not any(
-        reads_the_same(json.loads(body).get("text"), text)
+        reads_the_same(json.loads(body or "{}").get("text"), text)
         for body in query.project.earlier_texts.filter(query=query).values_list("body", flat=True)
     ):
         raise BadInput(
