@@ -21,6 +21,7 @@ from redis import ConnectionError as RedisConnectionError
 from jobs.broker import BrokerDown, celery_app, celery_task_name, queue_is_empty, queue_of, send_piece
 from jobs.leases import CeleryWorker, sweep
 from jobs.models import Job
+from jobs.periodic import PeriodicCaller, beat_tasks, call_periodic
 from jobs.runner import run_job
 
 logger = logging.getLogger(__name__)
@@ -54,8 +55,31 @@ def run_piece(job_id: int) -> None:
         connections.close_all()
 
 
+def run_periodic(name: str) -> None:
+    try:
+        call_periodic(name)
+    except Error as error:
+        logger.warning("The periodic task %s waits for the database: %s", name, error)
+    finally:
+        connections.close_all()
+
+
 for _name in settings.JOB_TASKS:
     app.task(run_piece, name=celery_task_name(_name))
+app.task(run_periodic, name=celery_task_name("periodic"))
+app.conf.update(
+    # The database knows what is due, so beat needs no file of its own.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        name: {
+            "task": celery_task_name("periodic"),
+            "args": [name],
+            "schedule": every,
+            "options": {"expires": 6 * every},
+        }
+        for name, every in beat_tasks().items()
+    },
+)
 
 
 class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
@@ -69,6 +93,7 @@ class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
     requires = ("celery.worker.consumer.tasks:Tasks",)
     _timer: Any = None
     _failing = False
+    _periodic = PeriodicCaller(settings.PERIODIC_TASKS.keys() - beat_tasks().keys())
 
     def start(self, consumer: Any) -> None:
         # On the worker's event loop, since a thread could be using the database when the pool forks.
@@ -83,6 +108,7 @@ class ResendLostTasks(bootsteps.StartStopStep):  # type: ignore[misc]
     def resend(self, consumer: Any) -> None:
         try:
             sweep()
+            self._periodic.call_due()
             jobs = list(_this_worker().claimable_jobs().order_by("pk"))
             for queue in {queue_of(job) for job in jobs}:
                 if consumer.task_consumer.consuming_from(queue) and queue_is_empty(queue):

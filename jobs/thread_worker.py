@@ -3,10 +3,12 @@
 import logging
 import threading
 
+from django.conf import settings
 from django.db import Error, connection
 
 from jobs.leases import claimable_jobs, sweep
 from jobs.models import Job
+from jobs.periodic import PeriodicCaller
 from jobs.runner import run_job
 
 logger = logging.getLogger(__name__)
@@ -24,11 +26,12 @@ class ThreadWorker:
 
     def run(self) -> None:
         """Do jobs until `halt` is set or KeyboardInterrupt, and then wait for their tasks to wind up."""
-        reachable = True
+        reachable, periodic = True, PeriodicCaller(settings.PERIODIC_TASKS)
         try:
             while not self.halt.wait(POLL_SECONDS):
                 try:
                     sweep()
+                    periodic.call_due()
                     self._start_jobs()
                     reachable = True
                 except Error as error:

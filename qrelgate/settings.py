@@ -42,6 +42,7 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 if CELERY_BROKER_URL and not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "redis+socket://")):
     raise ImproperlyConfigured("CELERY_BROKER_URL must be like redis://HOST:6379/0")
 JOB_TASKS = tasks.TASKS
+PERIODIC_TASKS = tasks.PERIODIC_TASKS
 JUDGING_TASKS = tasks.JUDGING_TASKS
 
 INSTALLED_APPS = [

@@ -29,3 +29,5 @@ TASKS = {
     "ranking_check": "evaluation.ranking_checks.actions.check_ranking",
     "spot_check": "evaluation.spot_checks.actions.start_spot_check",
 }
+# Each looks for work that is due and starts its jobs, every so many seconds.
+PERIODIC_TASKS: dict[str, tuple[str, float]] = {}

@@ -76,7 +76,7 @@ def worker(supervised: bool) -> None:
     if settings.CELERY_BROKER_URL:
         from jobs.celery_worker import app
 
-        app.worker_main(["--quiet", "worker", "--hostname", f"qrelgate-{os.getpid()}@%h"])
+        app.worker_main(["--quiet", "worker", "--beat", "--hostname", f"qrelgate-{os.getpid()}@%h"])
     else:
         with suppress(KeyboardInterrupt):
             ThreadWorker().run()
