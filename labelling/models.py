@@ -5,6 +5,7 @@ import labelling.annotating.models
 import labelling.changes.models
 import labelling.corpus.models
 import labelling.gold.models
+import labelling.notifications.models
 import labelling.pool.models
 import labelling.projects.models
 import labelling.queue.models

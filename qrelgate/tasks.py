@@ -23,6 +23,7 @@ TASKS = {
     "score": "evaluation.comparisons.actions.do_action",
     "reproduce": "evaluation.comparisons.actions.do_reproduce",
     "finish_ranking_checks": "evaluation.ranking_checks.actions.finish_in_background",
+    "notify": "labelling.notifications.sending.deliver",
     "demo": "qrelgate.demo.build.demo",
     # A "score" job names one of these in its arguments.
     "evaluate": "evaluation.comparisons.actions.evaluate_project",

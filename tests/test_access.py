@@ -31,6 +31,7 @@ OPEN_TO = {
         api-next api-skips api-labels api-undo api-outbox api-own-progress api-rubric
         compare-lists api-compare-lists api-compare-undo""",
     Rank.OPERATOR: """demo endpoints endpoint-edit engine-new engine-edit engine-remove
+        channels channel-test channel-remove api-channels api-channel api-channel-test
         api-endpoints api-endpoint api-engine""",
 }
 NEEDS = {name: rank for rank, names in OPEN_TO.items() for name in names.split()}

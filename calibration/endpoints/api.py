@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
-from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -15,16 +14,9 @@ from calibration.endpoints.models import Endpoint
 from calibration.endpoints.selectors import key_status, offered_models, open_endpoints
 from core.fields import max_length_of
 from core.http import valid_data
-from labelling.projects.access import LeadView, is_operator
+from labelling.projects.access import IsOperator, LeadView
 from labelling.projects.selectors import all_projects
 from llm.providers import PROVIDERS
-
-
-class IsOperator(BasePermission):
-    message = "Only the operator may do that."
-
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return is_operator(request)
 
 
 class EndpointNameSerializer(serializers.Serializer[Any]):

@@ -25,6 +25,8 @@ from calibration.lab.actions import certify_probes
 from core.errors import BadInput, Refused
 from jobs.models import Job
 from jobs.work import Work
+from labelling.notifications.models import Event
+from labelling.notifications.sending import notify
 from labelling.projects.models import Project
 from labelling.team.models import Member
 from llm.budget import Budget
@@ -123,6 +125,18 @@ def _take_look(
                 checked_size=first.pool_size,
             )
             certify_probes(freeze=freeze)
+        if calibration.verdict != Verdict.MORE_LABELS:
+            _announce_verdict(calibration)
+
+
+def _announce_verdict(calibration: Calibration) -> None:
+    notify(
+        project=calibration.project,
+        event=Event.VERDICT,
+        key=f"calibration {calibration.pk}",
+        text=f"{calibration.fingerprint.judge}: {calibration.sentence}",
+        path=reverse("calibration", args=[calibration.project.slug, calibration.pk]),
+    )
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from calibration.gate.models import Calibration, CountedLabel, Freeze, FreezeCheck
@@ -12,6 +13,8 @@ from calibration.gate.status import freezes_resting_on
 from calibration.judges.fingerprints import forget_replies
 from calibration.judges.models import Judge
 from core.frames import long_list
+from labelling.notifications.models import Event
+from labelling.notifications.sending import notify
 from labelling.projects.models import Project
 from labelling.queue.actions import refresh_queue
 from labelling.queue.reservations import release_reservations
@@ -32,6 +35,13 @@ def suspend_freeze(*, freeze: Freeze, reason: str, discredited: bool = False) ->
     Calibration.objects.filter(freeze=freeze, voided="").update(voided=reason)
     forget_replies(fingerprint=freeze.fingerprint)
     freeze.refresh_from_db()
+    notify(
+        project=freeze.project,
+        event=Event.FREEZE_SUSPENDED,
+        key=str(freeze.pk),
+        text=f"{freeze.fingerprint.judge} may no longer label. {reason}",
+        path=reverse("calibration", args=[freeze.project.slug, freeze.calibration_id]),
+    )
 
 
 @transaction.atomic

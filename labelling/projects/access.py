@@ -12,8 +12,10 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
 
 from core.http import valid_data
 from labelling.projects.models import Project
@@ -108,3 +110,10 @@ class LeadView(MemberView):
 def is_operator(request: Request) -> bool:
     """Returns whether the request has the operator's powers. A token for one project never has them."""
     return getattr(request.user, "is_superuser", False) and not getattr(request.auth, "project_id", None)
+
+
+class IsOperator(BasePermission):
+    message = "Only the operator may do that."
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return is_operator(request)

@@ -18,6 +18,7 @@ from labelling.gold.review import update_failing_members
 from labelling.projects.models import Project
 from labelling.queue.lock import lock_queue
 from labelling.queue.models import MAX_OVERLAP, LabelRequest, Queue, Reason, State
+from labelling.queue.notices import announcing_work
 from labelling.queue.pacing import write_batches
 from labelling.queue.requests import add_pool_requests, add_requests, clear_bookmarks, recount
 from labelling.queue.selectors import queue_settings
@@ -34,7 +35,7 @@ def request_labels(*, project: Project, pair_ids: Iterable[int], overlap: int, r
     """
     _check_overlap(overlap)
     pairs = list(pair_ids)
-    with lock_queue(project.pk) as queue:
+    with lock_queue(project.pk) as queue, announcing_work(project, reason):
         add_requests(queue, pairs, overlap=overlap, reason=reason)
         analyze_if_stale(project.label_requests.all())
         recount(queue, pairs)
@@ -93,16 +94,17 @@ def refresh_queue(
         )
         pair_ids = (pk for (pk,) in rows.iterator())
     pairs = sorted(pair_ids)
-    for part in write_batches(len(pairs)):
-        with lock_queue(project.pk) as queue:
-            if queue.overlap:
-                add_pool_requests(queue, pairs[part])
-                analyze_if_stale(project.label_requests.all())
-            # Reopened requests all get the same version, which keeps them in order of rank.
-            recount(replace(queue, version=first.version), pairs[part])
-            clear_bookmarks(queue)
-        if on_progress:
-            on_progress(part.stop, len(pairs))
+    with announcing_work(project, Reason.POOL) if first.overlap else nullcontext():
+        for part in write_batches(len(pairs)):
+            with lock_queue(project.pk) as queue:
+                if queue.overlap:
+                    add_pool_requests(queue, pairs[part])
+                    analyze_if_stale(project.label_requests.all())
+                # Reopened requests all get the same version, which keeps them in order of rank.
+                recount(replace(queue, version=first.version), pairs[part])
+                clear_bookmarks(queue)
+            if on_progress:
+                on_progress(part.stop, len(pairs))
 
 
 def configure_queue(*, project: Project, **settings: int) -> None:

@@ -5,6 +5,7 @@ import atexit
 import gc
 import os
 import pkgutil
+import sys
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -50,6 +51,10 @@ class Program(click.Group):
                 raise
             click.echo(DISK_FULL, err=True)
             context.exit(3)
+        finally:
+            # Only a command that has imported this module can have made a notification.
+            if sending := sys.modules.get("labelling.notifications.sending"):
+                sending.deliver_waiting()
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, entries in SECTIONS.items():

@@ -84,6 +84,8 @@ SECTIONS = {
     "Running a server": [
         Entry("worker", "qrelgate.server.commands:worker", needs_django=False),
         Entry("jobs", "labelling.project_jobs.commands:jobs"),
+        Entry("channel", "labelling.notifications.commands:channel"),
+        Entry("channels", "labelling.notifications.commands:channels"),
         Entry("backup", "qrelgate.backups.commands:backup"),
         Entry("restore", "qrelgate.backups.commands:restore"),
     ],

@@ -8,6 +8,7 @@ TWO = {"a": "run0", "b": "run1"}
 TOP_TEN = {"measure": "DCG", "k": 10}
 LOAD = {"kind": "queries", "rows": [{"query_id": "q-new", "query": "tent"}]}
 ENDPOINT = {"name": "new", "base_url": "http://model.invalid/v1"}
+CHANNEL = {"name": "new", "address": "json://hook.invalid", "events": ["verdict"]}
 ENGINE = {"name": "shop", "preset": "opensearch", "url": "http://engine.invalid/products"}
 PROMPT = {"endpoint": "{endpoints}", "model": "gpt-4o", "prompt": "Grade the document."}
 ACCOUNT = {"username": "new", "password1": PASSWORD, "password2": PASSWORD}
@@ -20,6 +21,7 @@ def file(name: str) -> tuple[str, bytes]:
 
 API: dict[str, dict[str, Any]] = {
     "calibrations": {"judge": JUDGE},
+    "channels": CHANNEL,
     "compare-lists": PREFERENCE,
     "cross-check": {"file": file("clicks.csv")},
     "endpoint": {"sends_images": False},
@@ -58,6 +60,7 @@ PAGES: dict[str, dict[str, Any]] = {
     "account": {"name": "new"},
     "calibrations": {"margin": 0.1, "min_people": 0.3, "min_judge": 0.35},
     "certificate": {"file": file("few.qrels")},
+    "channels": CHANNEL,
     "compare-lists": PREFERENCE,
     "data": {"depth": 10},
     "endpoint-edit": ENDPOINT,

@@ -18,6 +18,7 @@ from calibration.judges.selectors import get_judge
 from calibration.lab.actions import probe_judge, try_judge
 from calibration.pool_labelling.actions import start_labelling
 from calibration.pool_labelling.models import JudgeLabel
+from core.encryption import REMOVED
 from evaluation.comparisons.actions import evaluate_project
 from evaluation.pairwise.actions import prefer, start_side_by_side
 from evaluation.pairwise.selectors import next_matchup
@@ -29,6 +30,7 @@ from labelling.annotating.models import Label, Origin
 from labelling.corpus.bulk import insert_rows
 from labelling.corpus.models import Document, Query
 from labelling.gold.actions import make_gold, remove_gold
+from labelling.notifications.models import Channel
 from labelling.pool.models import Pair, Part
 from labelling.projects.actions import create_project
 from labelling.projects.models import Project
@@ -173,6 +175,8 @@ def _set_up_operator(project: Project) -> None:
     start_labelling(judge=get_judge(project, JUDGE))
     spec = "openai=gpt-4o,base_url=http://model.invalid/v1"
     create_judge(project=project, name=MODEL, spec=spec, operator=True)
+    # As after a restore, it has no address, so a test of it sends nothing.
+    Channel.objects.get_or_create(name="spare", encrypted_address=REMOVED, service="Slack")
     spare = Endpoint.objects.filter(name="spare").first()
     spare = spare or add_endpoint(name="spare", base_url="http://spare.invalid/v1")
     spare.projects.add(project)

@@ -81,6 +81,8 @@ rubric {p} rubric.toml
 pool {p} --depth 10
 fetch {p} other --depth {depth}
 lab unseal {p} --confirm
+channels
+channel spare --remove
 backup backup.zip
 restore backup.zip
 delete {p} --confirm {p}

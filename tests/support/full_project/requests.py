@@ -83,6 +83,7 @@ def _things(project: Project) -> dict[str, object]:
         "join": invite.split("/")[2],
         "reset-password": make_link(Purpose.RESET, user=lead.user).split("/")[2],
         "changes": project.changes.latest("pk").number,
+        "channels": "spare",
         "endpoints": "spare",
         "lists": next_matchup(lead).pk,
         "projects": project.slug,

@@ -1,0 +1,75 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from core.errors import Failure
+from core.forms import Form, SecretField, failures_on
+from labelling.notifications.actions import LONGEST_NAME, remove_channel, save_channel, send_test
+from labelling.notifications.models import Channel, Event
+from labelling.projects.access import UserRequest
+from labelling.projects.selectors import all_projects
+
+
+class ChannelForm(Form):
+    name = forms.SlugField(max_length=LONGEST_NAME, help_text="A channel that has this name is replaced.")
+    address = SecretField(
+        help_text="An Apprise URL, such as a Slack webhook's address, mailtos://user:password@example.com or "
+        "jsons://example.com/hook. It is stored encrypted, and never shown again."
+    )
+    project = forms.ModelChoiceField(all_projects(), required=False, empty_label="Every project")
+    events = forms.MultipleChoiceField(
+        label="Send a message when",
+        choices=Event.choices,
+        initial=Event.values,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+def _require_operator(request: UserRequest) -> None:
+    if not request.user.is_superuser:
+        raise PermissionDenied("Only the operator may set up notifications.")
+
+
+@login_required
+def channels(request: UserRequest) -> HttpResponse:
+    _require_operator(request)
+    form = ChannelForm(request.POST or None)
+    if form.is_valid():
+        with failures_on(form):
+            messages.success(request, f"Saved {save_channel(**form.cleaned_data)}. Send it a test.")
+            return redirect("channels")
+    context = {"form": form, "channels": Channel.objects.select_related("project")}
+    return render(request, "labelling/notifications/channels.html", context)
+
+
+@login_required
+@require_POST
+def channel_test(request: UserRequest, name: str) -> HttpResponse:
+    _require_operator(request)
+    try:
+        send_test(channel=get_object_or_404(Channel, name=name))
+        messages.success(request, f"Sent a test to {name}.")
+    except Failure as failure:
+        messages.error(request, str(failure))
+    return redirect("channels")
+
+
+@login_required
+@require_POST
+def channel_remove(request: UserRequest, name: str) -> HttpResponse:
+    _require_operator(request)
+    remove_channel(channel=get_object_or_404(Channel, name=name))
+    messages.success(request, f"Deleted the channel {name}.")
+    return redirect("channels")
+
+
+urlpatterns = [
+    path("channels/", channels, name="channels"),
+    path("channels/<slug:name>/test/", channel_test, name="channel-test"),
+    path("channels/<slug:name>/remove/", channel_remove, name="channel-remove"),
+]
