@@ -59,6 +59,12 @@ def _open_calibration(fingerprint: Fingerprint) -> Calibration:
     judge = fingerprint.judge
     with transaction.atomic():
         sample = open_sample(project=judge.project)
+        # A version that undoes an edit is the same judge, so it takes up the earlier version's calibration.
+        alike = sample.calibrations.filter(
+            fingerprint__judge__name=judge.name, fingerprint__digest=fingerprint.digest, voided=""
+        )
+        if same := alike.filter(fingerprint__forgotten=False).last():
+            fingerprint = same.fingerprint
         under_way = sample.calibrations.filter(
             fingerprint__judge__name=judge.name, verdict=Verdict.MORE_LABELS, voided=""
         )

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
@@ -13,7 +13,7 @@ from calibration.gate.actions import set_thresholds, start_calibration
 from calibration.gate.freezes import bring_back, set_aside
 from calibration.gate.models import Calibration, Verdict, thresholds_of
 from calibration.gate.selectors import agreements_at
-from calibration.gate.status import status_of
+from calibration.gate.status import status_of, statuses_of
 from calibration.judges.selectors import get_judge
 from calibration.pool_labelling.api import BudgetSerializer
 from jobs.api import JobSerializer
@@ -22,6 +22,8 @@ from labelling.projects.access import LeadView
 
 class CalibrationSerializer(serializers.ModelSerializer[Calibration]):
     judge = serializers.CharField(source="fingerprint.judge.name")
+    verdict = serializers.ChoiceField(Verdict.choices, source="today.verdict.value", help_text="As of today.")
+    sentence = serializers.CharField(source="today.sentence")
 
     class Meta:
         model = Calibration
@@ -64,6 +66,14 @@ class CalibrationsView(LeadView, generics.ListAPIView[Calibration]):
         return Calibration.objects.filter(project__slug=self.kwargs["project"]).select_related(
             "fingerprint__judge"
         )
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        page = list(super().paginate_queryset(queryset) or [])
+        statuses = statuses_of(self.project.pk, Q(pk__in=[calibration.pk for calibration in page]))
+        today = {status.calibration.pk: status for status in statuses}
+        for calibration in page:
+            calibration.today = today[calibration.pk]
+        return page
 
     @extend_schema(
         summary="Calibrate a judge, as far as people's labels allow",

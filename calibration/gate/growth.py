@@ -11,7 +11,8 @@ from calibration.gate.models import Freeze, FreezeCheck
 from calibration.gate.rules import Thresholds, graded_pairs
 from calibration.gate.samples import SampleProgress
 from calibration.gate.sampling import count_labels, fill_sample
-from calibration.gate.status import GROWTH_PAIRS, has_outgrown, pool_turnover, ready_for_growth_check
+from calibration.gate.status import GROWTH_PAIRS, ready_for_growth_check
+from calibration.gate.turnover import has_outgrown, pool_turnover
 
 
 def check_growth(*, freeze: Freeze, **asking: Any) -> None:

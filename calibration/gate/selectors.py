@@ -1,14 +1,12 @@
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
 
 from calibration.gate.kappas import agreements_among
 from calibration.gate.models import Look, Verdict
 from calibration.gate.rules import LOOKS, graded_pairs
 from calibration.gate.samples import PEOPLE_A_PAIR, sample_progress, sealed_sample
-from calibration.gate.status import LABELS_ARE_IN, due_calibrations, is_suspended
-from calibration.judges.models import Judge
-from calibration.judges.selectors import changed_parts, known_parts, newest_judges
+from calibration.pool_labelling.coverage import unlabelled_at_top
+from core.wording import counted
 from labelling.agreement.kappa import RaterAgreement
 from labelling.annotating.selectors import recent_labels
 from labelling.projects.models import Project
@@ -18,8 +16,6 @@ USUAL_PAIRS = LOOKS[1]
 ASSUMED_SECONDS = 30.0
 TIMED_LABELS = range(20, 500)
 
-TONES = {"Frozen": "good", Verdict.FAIL.label: "bad", Verdict.SUSPENDED.label: "bad", "Not calibrated": ""}
-
 
 @dataclass(frozen=True)
 class Effort:
@@ -27,10 +23,12 @@ class Effort:
     seconds_a_label: float
     pace_is_measured: bool
     pool_size: int
+    # The pool's pairs that have no grade yet.
+    unlabelled: int
 
     @property
     def hand_is_cheaper(self) -> bool:
-        return 0 < self.pool_size <= self.labels
+        return 0 < self.unlabelled <= self.labels
 
     def __str__(self) -> str:
         if not self.labels:
@@ -44,9 +42,9 @@ class Effort:
             f"A close call takes more, at most {PEOPLE_A_PAIR * LOOKS[-1]:,}."
         )
         if self.hand_is_cheaper:
-            forecast += (
-                f" The pool has only {self.pool_size:,} pairs, so labelling all of it by hand is cheaper."
-            )
+            left = "" if self.unlabelled == self.pool_size else " with no label"
+            pairs = counted(self.unlabelled, "pair")
+            forecast += f" The pool has only {pairs}{left}, so labelling by hand is cheaper."
         return forecast
 
 
@@ -57,43 +55,8 @@ def calibration_effort(project: Project) -> Effort:
     timed = [seconds for seconds in newest[: TIMED_LABELS.stop] if seconds]
     measured = len(timed) >= TIMED_LABELS.start
     pace = median(timed) if measured else ASSUMED_SECONDS
-    return Effort(PEOPLE_A_PAIR * USUAL_PAIRS - given, pace, measured, project.pool_size)
-
-
-class ListedJudge(NamedTuple):
-    judge: Judge
-    status: str
-
-    @property
-    def tone(self) -> str:
-        return TONES.get(self.status, "warn")
-
-
-def listed_judges(project: Project) -> list[ListedJudge]:
-    """Each judge's newest version and its status in a word, in a fixed number of queries."""
-    rubric = project.rubric
-    calibrations = project.calibrations.order_by("pk").values(
-        "fingerprint__judge", "fingerprint__parts", "verdict", "voided", suspended=is_suspended()
-    )
-    last = {calibration["fingerprint__judge"]: calibration for calibration in calibrations}
-    due = {calibration.fingerprint.judge_id for calibration in due_calibrations([project])}
-
-    def status(judge: Judge) -> str:
-        if (calibration := last.get(judge.pk)) is None:
-            return "Not calibrated"
-        if calibration["suspended"]:
-            return str(Verdict.SUSPENDED.label)
-        if calibration["voided"] or changed_parts(
-            calibration["fingerprint__parts"], known_parts(judge, project, rubric)
-        ):
-            return str(Verdict.OUT_OF_DATE.label)
-        if judge.pk in due:
-            return LABELS_ARE_IN
-        return (
-            "Frozen" if calibration["verdict"] == Verdict.PASS else str(Verdict(calibration["verdict"]).label)
-        )
-
-    return [ListedJudge(judge, status(judge)) for judge in newest_judges(project)]
+    labels = PEOPLE_A_PAIR * USUAL_PAIRS - given
+    return Effort(labels, pace, measured, project.pool_size, unlabelled_at_top(project))
 
 
 def agreements_at(look: Look) -> list["RaterAgreement"]:

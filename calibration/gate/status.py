@@ -1,18 +1,21 @@
-"""A judge's status with the gate, in words that every interface shares."""
+"""The one answer to where a judge stands, for every page, report, route and command."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from calibration.gate.models import Calibration, Freeze, Look, Sample, SamplePair, Verdict
 from calibration.gate.rules import LOOKS
 from calibration.gate.samples import SampleProgress, absent_pairs, sample_progress
+from calibration.gate.turnover import has_outgrown, pool_turnover
 from calibration.judges.models import Judge
-from calibration.judges.selectors import fingerprint_changes
+from calibration.judges.selectors import changed_parts, fingerprint_changes, known_parts
+from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
 from core.wording import counted
-from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.models import LabelRequest, Reason
 from labelling.team.models import Member
@@ -23,6 +26,8 @@ GROWTH_PAIRS = 100
 AGAIN = "Calibrate it again: the people's labels are used again where they still count."
 PAIRS_MOVED = "Pairs of its sample left the pool or came back, so the next calibration is a further attempt."
 LABELLED = "The labels that it was waiting for are in."
+STILL_COUNT = "The labels that it gave still count."
+TONES = {Verdict.PASS: "good", Verdict.FAIL: "bad", Verdict.SUSPENDED: "bad"}
 ADVICE = {
     Verdict.PASS: "It is frozen, and may label the pool.",
     Verdict.FAIL: "Improve its prompt on the practice set, or try a stronger model. "
@@ -53,6 +58,7 @@ def due_calibrations(projects: QuerySet[Project] | list[Project]) -> list[Calibr
         for calibration in found
         if calibration.verdict == Verdict.PASS
         or (calibration.last_drawn or 0) + 1 >= LOOKS[calibration.looks_taken]
+        if not fingerprint_changes(calibration.fingerprint)
     ]
 
 
@@ -68,6 +74,10 @@ class JudgeStatus:
     freeze: Freeze | None
     # What people are labelling, while the verdict waits on them.
     progress: SampleProgress | None = None
+    # Whether it is out of date because the judge has been edited since.
+    edited: bool = False
+    # Whether its freeze has put labels in the qrels, and they count.
+    labels_count: bool = False
 
     @property
     def is_due(self) -> bool:
@@ -78,7 +88,11 @@ class JudgeStatus:
 
     @property
     def label(self) -> str:
-        return LABELS_ARE_IN if self.is_due else self.verdict.label
+        return "Edited" if self.edited else LABELS_ARE_IN if self.is_due else self.verdict.label
+
+    @property
+    def tone(self) -> str:
+        return TONES.get(self.verdict, "warn")
 
     def as_dict(self) -> dict[str, Any]:
         decision = self.look.decision if self.look else {}
@@ -97,50 +111,16 @@ class JudgeStatus:
         }
 
 
-def is_suspended() -> Exists:
-    """Returns the condition that a calibration's freeze is suspended."""
-    return Exists(Freeze.objects.suspended().filter(calibration=OuterRef("pk")))
-
-
 def valid_freeze(judge: Judge) -> Freeze | None:
-    freezes = Freeze.objects.standing().filter(fingerprint__judge=judge).order_by("-pk")
-    return next((freeze for freeze in freezes if not fingerprint_changes(freeze.fingerprint)), None)
+    """Returns the freeze of any version that has today's fingerprint, so undoing an edit brings it back."""
+    named = Freeze.objects.standing().filter(project=judge.project_id, fingerprint__judge__name=judge.name)
+    return next((one for one in named.order_by("-pk") if not fingerprint_changes(one.fingerprint)), None)
 
 
-@dataclass(frozen=True)
-class PoolTurnover:
-    """How the pool differs from the one on which people last checked a freeze."""
-
-    then: int
-    now: int
-    stayed: int
-
-    @property
-    def has_shrunk(self) -> bool:
-        return 3 * (self.then - self.stayed) >= self.then > 0
-
-    @property
-    def needs_check(self) -> bool:
-        return self.has_shrunk or 3 * (self.now - self.stayed) >= self.now
-
-
-def pool_turnover(freeze: Freeze) -> PoolTurnover:
-    size, shrunk_in = Project.objects.values_list("pool_size", "pool_shrunk_in").get(pk=freeze.project_id)
-    stayed = freeze.checked_size
-    if shrunk_in > freeze.checked_round:
-        stayed = Pair.objects.filter(project=freeze.project_id, pooled_in__lte=freeze.checked_round).count()
-    return PoolTurnover(freeze.checked_size, size, stayed)
-
-
-def has_outgrown(freeze: Freeze) -> bool:
-    """Whether a third of today's pool is new to the freeze, or a third of its pool has left."""
-    return pool_turnover(freeze).needs_check
-
-
-def lost_pairs(calibration: Calibration) -> str:
+def lost_pairs(calibration: Calibration, absent: Callable[[Sample], list[int]] = absent_pairs) -> str:
     """Says so if a calibration that didn't pass was tried on other pairs than its sample has today."""
     tried = calibration.attempt is not None and calibration.verdict != Verdict.PASS
-    return PAIRS_MOVED if tried and calibration.absent_pairs != absent_pairs(calibration.sample) else ""
+    return PAIRS_MOVED if tried and calibration.absent_pairs != absent(calibration.sample) else ""
 
 
 def ready_for_growth_check(progress: SampleProgress) -> bool:
@@ -148,58 +128,93 @@ def ready_for_growth_check(progress: SampleProgress) -> bool:
     return bool(progress.rows) and not progress.waiting
 
 
-def latest_calibration(judge: Judge) -> Calibration | None:
-    return judge.project.calibrations.filter(fingerprint__judge__name=judge.name).order_by("pk").last()
-
-
-def why_not_frozen(judge: Judge) -> str:
-    calibration = latest_calibration(judge)
-    if calibration is None:
-        return "It has never been calibrated."
-    if calibration.fingerprint.judge_id != judge.pk:
-        return f"It has been edited since its last calibration. {AGAIN}"
-    status = status_of(calibration)
-    return f"{status.sentence} {status.advice}"
-
-
 def status_of(calibration: Calibration) -> JudgeStatus:
-    look, freeze = calibration.looks.last(), Freeze.objects.filter(calibration=calibration).first()
-    verdict = Verdict(calibration.verdict)
+    return statuses_of(calibration.project_id, Q(pk=calibration.pk))[0]
 
-    def status(
-        verdict: Verdict, sentence: str, advice: str, progress: SampleProgress | None = None
-    ) -> JudgeStatus:
-        return JudgeStatus(calibration, verdict, sentence, advice, look, freeze, progress)
 
-    def waiting(sentence: str, progress: SampleProgress) -> JudgeStatus:
-        found = status(Verdict.MORE_LABELS, sentence, _what_is_missing(progress), progress)
-        if found.is_due:
-            return status(Verdict.MORE_LABELS, LABELLED, _how_to_go_on(progress), progress)
-        return found
+def statuses_of(project_id: int, only: Q | None = None) -> list[JudgeStatus]:
+    """Returns what a project's calibrations mean today, newest first. What they share is read once."""
+    freezes = Freeze.objects.filter(calibration=OuterRef("pk"))
+    released = JudgeLabel.objects.filter(freeze=OuterRef("freeze"), released=True)
+    calibrations = (
+        Calibration.objects.filter(only or Q(), project=project_id)
+        .select_related("freeze", "sample", "fingerprint__judge", "fingerprint__rubric")
+        .prefetch_related(Prefetch("looks", Look.objects.defer("evidence")))
+        .annotate(
+            suspended=Exists(Freeze.objects.suspended().filter(calibration=OuterRef("pk"))),
+            has_labels=Exists(released) & Exists(freezes.filter(Q(discredited=False))),
+        )
+        .order_by("-pk")
+    )
+    if not calibrations:
+        return []
+    today = _Today(Project.objects.get(pk=project_id))
+    return [today.status(one, suspended=one.suspended, has_labels=one.has_labels) for one in calibrations]
 
-    if freeze and freeze.suspended_at:
-        return status(Verdict.SUSPENDED, f"Its freeze is suspended. {freeze.suspension}", AGAIN)
-    if (
-        cause := calibration.voided
-        or lost_pairs(calibration)
-        or " ".join(fingerprint_changes(calibration.fingerprint))
-    ):
-        return status(Verdict.OUT_OF_DATE, f"This calibration is out of date. {cause}", AGAIN)
-    if freeze and (turnover := pool_turnover(freeze)).needs_check:
-        checks = freeze.project.samples.filter(after_round=freeze.checked_round)
+
+class _Today:
+    """The project's rubric, judges and samples as they are now, to hold calibrations against."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.rubric = project, project.rubric
+        versions = project.judges.select_related("endpoint").order_by("version")
+        self.newest = {judge.name: judge for judge in versions}
+        self.absent_pairs, self.progress = cache(absent_pairs), cache(sample_progress)
+
+    def status(self, calibration: Calibration, *, suspended: bool, has_labels: bool) -> JudgeStatus:
+        found = JudgeStatus(
+            calibration,
+            Verdict(calibration.verdict),
+            calibration.sentence,
+            advice=AGAIN,
+            look=max(calibration.looks.all(), key=lambda look: look.index, default=None),
+            freeze=getattr(calibration, "freeze", None),
+            labels_count=has_labels and calibration.fingerprint.rubric.meaning == self.rubric.meaning,
+        )
+        if found.freeze and suspended:
+            sentence = f"Its freeze is suspended. {found.freeze.suspension}"
+            return replace(found, verdict=Verdict.SUSPENDED, sentence=sentence)
+        return self._out_of_date(found) or self._outgrown(found) or self._as_stored(found)
+
+    def _out_of_date(self, found: JudgeStatus) -> JudgeStatus | None:
+        calibration, tried = found.calibration, found.calibration.fingerprint.judge
+        parts = known_parts(self.newest[tried.name], self.project, self.rubric)
+        changes = changed_parts(calibration.fingerprint.parts, parts)
+        cause = calibration.voided or lost_pairs(calibration, self.absent_pairs)
+        if not cause and not changes:
+            return None
+        edited = not cause and known_parts(tried, self.project, self.rubric) != parts
+        opening = (
+            "It has been edited since this calibration." if edited else "This calibration is out of date."
+        )
+        sentence = f"{opening} {cause or ' '.join(changes)}"
+        advice = (
+            f"{AGAIN} Or undo the edit, and its freeze holds again." if edited and found.freeze else AGAIN
+        )
+        return replace(found, verdict=Verdict.OUT_OF_DATE, sentence=sentence, advice=advice, edited=edited)
+
+    def _outgrown(self, found: JudgeStatus) -> JudgeStatus | None:
+        if not (found.freeze and (turnover := pool_turnover(found.freeze, self.project)).needs_check):
+            return None
+        checks = self.project.samples.filter(after_round=found.freeze.checked_round)
         sample = checks.filter(whole_pool=turnover.has_shrunk).first()
         what = "lost a third of its pairs" if turnover.has_shrunk else "grown by half"
         grown = f"The pool has {what} since people last checked this judge, so they must do so again."
-        if sample is None:
-            return status(Verdict.MORE_LABELS, grown, "Calibrate it again, which queues those pairs.")
-        return waiting(grown, sample_progress(sample, GROWTH_PAIRS))
-    if verdict == Verdict.MORE_LABELS:
-        progress = sample_progress(calibration.sample, LOOKS[look.index + 1 if look else 0])
-        sentence = (
-            calibration.sentence or f"The first look needs {LOOKS[0]} pairs, each labelled by two people."
-        )
-        return waiting(sentence, progress)
-    return status(verdict, calibration.sentence, ADVICE[verdict])
+        advice = "Calibrate it again, which queues those pairs."
+        found = replace(found, verdict=Verdict.MORE_LABELS, sentence=grown, advice=advice)
+        return _waiting(found, self.progress(sample, GROWTH_PAIRS)) if sample else found
+
+    def _as_stored(self, found: JudgeStatus) -> JudgeStatus:
+        if found.verdict != Verdict.MORE_LABELS:
+            return replace(found, advice=ADVICE[found.verdict])
+        progress = self.progress(found.calibration.sample, LOOKS[found.look.index + 1 if found.look else 0])
+        sentence = found.sentence or f"The first look needs {LOOKS[0]} pairs, each labelled by two people."
+        return _waiting(replace(found, sentence=sentence), progress)
+
+
+def _waiting(found: JudgeStatus, progress: SampleProgress) -> JudgeStatus:
+    found = replace(found, progress=progress, advice=_what_is_missing(progress))
+    return replace(found, sentence=LABELLED, advice=_how_to_go_on(progress)) if found.is_due else found
 
 
 def _what_is_missing(progress: SampleProgress) -> str:
@@ -223,16 +238,87 @@ def _how_to_go_on(progress: SampleProgress) -> str:
     return "Calibrate again, to have the judge grade the same pairs. It isn't asked until you do."
 
 
+@dataclass(frozen=True)
+class Standing:
+    """Where a judge stands, over all its versions and calibrations."""
+
+    judge: Judge
+    # Newest first.
+    statuses: list[JudgeStatus]
+
+    @property
+    def status(self) -> JudgeStatus | None:
+        """The calibration that speaks for the judge as it is today, or else its last."""
+        live = [one for one in self.statuses if one.verdict not in (Verdict.OUT_OF_DATE, Verdict.SUSPENDED)]
+        return next(iter([one for one in live if one.freeze] or live or self.statuses), None)
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.status is not None and self.status.verdict == Verdict.PASS
+
+    @property
+    def is_untried(self) -> bool:
+        """Whether no calibration has been started for the judge as it is today."""
+        status = self.status
+        overtaken = status and status.verdict in (Verdict.OUT_OF_DATE, Verdict.SUSPENDED)
+        return status is None or bool(overtaken and status.calibration.fingerprint.judge != self.judge)
+
+    @property
+    def certified(self) -> Freeze | None:
+        """The freeze whose certificate to link to, whether or not it still holds."""
+        return next((one.freeze for one in [self.status, *self.statuses] if one and one.freeze), None)
+
+    @property
+    def labels_count(self) -> bool:
+        return any(one.labels_count for one in self.statuses)
+
+    @property
+    def label(self) -> str:
+        return "Frozen" if self.is_frozen else self.status.label if self.status else "Not calibrated"
+
+    @property
+    def tone(self) -> str:
+        return self.status.tone if self.status else ""
+
+    @property
+    def sentence(self) -> str:
+        if self.status is None:
+            return "It has never been calibrated."
+        kept = [STILL_COUNT] if self.labels_count and not self.is_frozen else []
+        return " ".join([self.status.sentence, *kept, self.status.advice]).strip()
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "tone": self.tone,
+            "sentence": self.sentence,
+            "calibration": self.status and self.status.calibration.pk,
+            "certificate": self.certified and self.certified.pk,
+        }
+
+
+def standings_of(project: Project, judges: Iterable[Judge]) -> list[Standing]:
+    judges = list(judges)
+    statuses = statuses_of(project.pk, Q(fingerprint__judge__name__in=[judge.name for judge in judges]))
+    return [
+        Standing(judge, [one for one in statuses if one.calibration.fingerprint.judge.name == judge.name])
+        for judge in judges
+    ]
+
+
+def standing_of(judge: Judge) -> Standing:
+    return standings_of(judge.project, [judge])[0]
+
+
 def require_freeze(*, judge: Judge) -> Freeze:
     """The one door to labelling the pool. Nothing overrides it."""
     freeze = valid_freeze(judge)
     if freeze is None:
         raise Refused(
-            f"{judge.name} may not label the pool, because it isn't frozen. {why_not_frozen(judge)}"
+            f"{judge.name} may not label the pool, because it isn't frozen. {standing_of(judge).sentence}"
         )
     if has_outgrown(freeze):
-        status = status_of(freeze.calibration)
-        raise Refused(f"{judge.name} may not label the pool yet. {status.sentence} {status.advice}")
+        raise Refused(f"{judge.name} may not label the pool yet. {standing_of(judge).sentence}")
     return freeze
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -14,14 +13,14 @@ from django_htmx.http import HttpResponseClientRefresh
 from calibration.gate.actions import calibrate as calibration_task
 from calibration.gate.actions import set_thresholds, start_calibration
 from calibration.gate.freezes import bring_back, set_aside
-from calibration.gate.models import Look, thresholds_of
+from calibration.gate.models import thresholds_of
 from calibration.gate.selectors import agreements_at, calibration_effort
 from calibration.gate.status import (
-    due_calibrations,
     freezes_resting_on,
-    is_suspended,
-    latest_calibration,
+    standing_of,
+    standings_of,
     status_of,
+    statuses_of,
 )
 from calibration.judges.forms import BudgetForm, budget_form
 from calibration.judges.selectors import get_judge, newest_judges
@@ -48,16 +47,11 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
                 request, "The thresholds hold for calibrations that haven't had their first look."
             )
             return redirect("calibrations", project.slug)
-    last_look = Look.objects.filter(calibration=OuterRef("pk")).order_by("-index")
-    calibrations = project.calibrations.select_related("fingerprint__judge", "fingerprint__rubric").annotate(
-        decision=Subquery(last_look.values("decision")[:1]), suspended=is_suspended()
-    )
-    tried = project.calibrations.filter(fingerprint__judge=OuterRef("pk"))
+    standings = standings_of(project, newest_judges(project))
     context = {
-        "calibrations": calibrations.order_by("-pk"),
-        "untried": newest_judges(project).exclude(Exists(tried)),
+        "statuses": statuses_of(project.pk),
+        "untried": [one.judge for one in standings if one.is_untried],
         "effort": calibration_effort(project),
-        "due": due_calibrations([project]),
         "form": form,
         "limits": budget_form(project, calibration_task),
     }
@@ -91,10 +85,10 @@ def calibration_detail(request: ProjectRequest, project: Project, pk: int) -> Ht
 
 @lead_page
 def latest(request: ProjectRequest, project: Project, name: str) -> HttpResponse:
-    calibration = latest_calibration(get_judge(project, name))
-    if calibration is None:
+    status = standing_of(get_judge(project, name)).status
+    if status is None:
         return redirect("judge", project.slug, name)
-    return redirect("calibration", project.slug, calibration.pk)
+    return redirect("calibration", project.slug, status.calibration.pk)
 
 
 @lead_page

@@ -182,9 +182,13 @@ def _grading(judge: Judge) -> list[Any]:
 
 
 def _save(judge: Judge, last: Judge | None) -> Judge:
-    if last and _grading(last) == _grading(judge):
-        last.options, last.endpoint = judge.options, judge.endpoint
-        last.save(update_fields=["options", "endpoint"])
+    # A freeze asks the version that passed, so today's prices and limits must reach every version like this.
+    alike = [one for one in versions_of(judge.project, judge.name) if _grading(one) == _grading(judge)]
+    Judge.objects.filter(pk__in=[one.pk for one in alike]).update(
+        options=judge.options, endpoint=judge.endpoint
+    )
+    if last and last in alike:
+        last.refresh_from_db()
         return last
     judge.version = last.version + 1 if last else 1
     judge.save()

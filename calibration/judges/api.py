@@ -7,7 +7,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from calibration.gate.status import valid_freeze, why_not_frozen
+from calibration.gate.status import standing_of, standings_of, valid_freeze
 from calibration.judges.actions import MOST_PROMPT_CHARS, create_judge
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.models import Judge
@@ -28,9 +28,28 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
         read_only_fields = fields
 
 
+@extend_schema_serializer(component_name="WhereAJudgeStands")
+class StandingSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(help_text="Such as Frozen, Edited or Suspended.")  # type: ignore[assignment]
+    tone = serializers.CharField(
+        allow_blank=True, help_text="good, warn or bad; blank if it was never tried."
+    )
+    sentence = serializers.CharField()
+    calibration = serializers.IntegerField(allow_null=True)
+    certificate = serializers.IntegerField(allow_null=True, help_text="A freeze, which may no longer hold.")
+
+
+class ListedJudgeSerializer(JudgeSerializer):
+    standing = StandingSerializer(read_only=True)
+
+    class Meta(JudgeSerializer.Meta):
+        fields = [*JudgeSerializer.Meta.fields, "standing"]
+
+
 @extend_schema_serializer(component_name="JudgeStanding")
 class JudgeStatusSerializer(serializers.Serializer[Any]):
     judge = JudgeSerializer()
+    standing = StandingSerializer()
     freeze = serializers.IntegerField(allow_null=True)
     fingerprint = serializers.CharField(allow_null=True, help_text="The digest that the freeze holds.")
     why_not_frozen = serializers.CharField(allow_blank=True)
@@ -56,11 +75,17 @@ class JudgeRemovalSerializer(serializers.Serializer[Any]):
 class JudgesView(LeadView, generics.ListAPIView[Judge]):
     """The newest version of each judge. With `?archived=true`, of each archived judge."""
 
-    serializer_class = JudgeSerializer
+    serializer_class = ListedJudgeSerializer
     queryset = Judge.objects.none()
 
     def get_queryset(self) -> QuerySet[Judge]:
         return newest_judges(self.project, archived=self.request.GET.get("archived") == "true")
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        page = list(super().paginate_queryset(queryset) or [])
+        for judge, standing in zip(page, standings_of(self.project, page), strict=True):
+            judge.standing = standing.as_dict()
+        return page
 
     @extend_schema(
         summary="Add a judge, or edit it as a new version",
@@ -78,12 +103,13 @@ class JudgeView(LeadView):
     @extend_schema(summary="Read a judge, and whether it is frozen", responses=JudgeStatusSerializer)
     def get(self, request: Request, project: str, judge: str) -> Response:
         newest = judge_or_404(self.project, judge)
-        freeze = valid_freeze(newest)
+        freeze, standing = valid_freeze(newest), standing_of(newest)
         status = {
             "judge": newest,
             "freeze": freeze and freeze.pk,
             "fingerprint": freeze and freeze.fingerprint.digest,
-            "why_not_frozen": "" if freeze else why_not_frozen(newest),
+            "why_not_frozen": "" if freeze else standing.sentence,
+            "standing": standing.as_dict(),
         }
         return Response(JudgeStatusSerializer(status).data)
 

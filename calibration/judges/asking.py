@@ -86,7 +86,8 @@ def suspending_on_model_change(fingerprint: Fingerprint) -> Iterator[None]:
         yield
     except ModelChanged as change:
         forget_replies(fingerprint=fingerprint)
-        for freeze in fingerprint.freezes.standing():
+        alike = fingerprint.judge.project.freezes.standing().filter(fingerprint__digest=fingerprint.digest)
+        for freeze in alike.filter(fingerprint__judge__name=fingerprint.judge.name):
             record_check(freeze=freeze, kind="canary", passed=False, summary=str(change), details={})
             suspend_freeze(freeze=freeze, reason=str(change))
         raise Refused(

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from calibration.gate.selectors import listed_judges
-from calibration.gate.status import valid_freeze
+from calibration.gate.status import standings_of, valid_freeze
 from calibration.judges.actions import create_judge
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.quick_test import start_quick_test
@@ -77,12 +76,23 @@ def _save_judge(found: Project, name: str, spec: str, prompt: Path | None) -> No
 
 @click.command()
 @click.argument("project")
-def judges(project: str) -> None:
-    """List a project's judges."""
+@json_option
+def judges(project: str, as_json: bool) -> None:
+    """List a project's judges, and say where each stands."""
     found = get_project(project)
-    rows = [(row.judge.name, row.judge.version, row.status, row.judge.spec) for row in listed_judges(found)]
+    standings = standings_of(found, newest_judges(found))
+    if as_json:
+        judges = [
+            {"name": one.judge.name, "version": one.judge.version, "standing": one.as_dict()}
+            for one in standings
+        ]
+        print_json({"judges": judges})
+        return
+    rows = [(one.judge.name, one.judge.version, one.label, one.judge.spec) for one in standings]
     rows += [(old.name, old.version, "Archived", old.spec) for old in newest_judges(found, archived=True)]
     print_table(["Judge", "Version", "Standing", "Spec"], rows)
+    for standing in standings:
+        click.echo(f"\n{standing.judge}: {standing.sentence}")
 
 
 @click.command("test-judge")

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from calibration.endpoints.forms import endpoint_field, offer_endpoints
 from calibration.endpoints.selectors import open_endpoints
 from calibration.gate.actions import calibrate as calibration_task
-from calibration.gate.selectors import calibration_effort, listed_judges
-from calibration.gate.status import has_outgrown, latest_calibration, valid_freeze, why_not_frozen
+from calibration.gate.selectors import calibration_effort
+from calibration.gate.status import standing_of, standings_of
 from calibration.judges.actions import (
     MOST_PROMPT_CHARS,
     Example,
@@ -103,25 +103,26 @@ def _saved(request: ProjectRequest, judge: Judge) -> HttpResponse:
 
 @lead_page
 def judge_list(request: ProjectRequest, project: Project) -> HttpResponse:
-    context = {"rows": listed_judges(project), "archived": newest_judges(project, archived=True)}
+    context = {
+        "rows": standings_of(project, newest_judges(project)),
+        "archived": newest_judges(project, archived=True),
+    }
     return render(request, "calibration/judges/list.html", context)
 
 
 @lead_page
 def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
     newest = judge_or_404(project, judge)
-    freeze, calibration = valid_freeze(newest), latest_calibration(newest)
+    standing = standing_of(newest)
+    freeze = standing.certified if standing.is_frozen else None
     context = {
         "judge": newest,
         "has_prompt": newest.backend.has_prompt,
         "is_tried": has_been_tried(newest),
         "test": latest_quick_test(newest),
-        "freeze": freeze,
-        "outgrown": freeze and has_outgrown(freeze),
-        "why_not": "" if freeze else why_not_frozen(newest),
-        "calibration": calibration,
+        "standing": standing,
         "limits": budget_form(project, calibration_task),
-        "effort": None if calibration else calibration_effort(project),
+        "effort": None if standing.status else calibration_effort(project),
         "fingerprint": freeze.fingerprint if freeze else newest.fingerprints.filter(forgotten=False).last(),
         "versions": versions_of(project, judge).defer("examples"),
     }

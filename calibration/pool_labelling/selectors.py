@@ -51,13 +51,14 @@ def job_key(freeze: Freeze) -> str:
 
 
 def readable_labels(judge: Judge, grade: int | None = None) -> JudgeLabelQuerySet:
-    """What the judge's newest freeze has put in the qrels, on pairs that no judge will be tried on."""
+    """What the judge last put in the qrels, on pairs that no judge will be tried on."""
     freezes = Freeze.objects.filter(project=judge.project_id, fingerprint__judge__name=judge.name)
+    released = JudgeLabel.objects.filter(freeze=OuterRef("pk"), released=True)
     out_of_reach = DRAWS * KEPT_FOR_SAMPLES // max(judge.project.pool_size, KEPT_FOR_SAMPLES)
     labels = JudgeLabel.objects.counting().filter(
         Q(pair__part__in=[Part.PRACTICE, Part.UNSEALED])
         | Q(pair__part=Part.OPEN, pair__draw__gte=out_of_reach),
-        freeze=freezes.order_by("pk").last(),
+        freeze=freezes.filter(Exists(released)).order_by("pk").last(),
     )
     if grade is not None:
         labels = labels.filter(grade=grade)

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from calibration.gate.status import require_freeze, valid_freeze
+from calibration.gate.status import require_freeze, standing_of, valid_freeze
 from calibration.judges.forms import budget_form
 from calibration.judges.selectors import judge_or_404
 from calibration.pool_labelling.actions import label_pool, start_labelling
@@ -34,7 +34,7 @@ def judge_label(request: ProjectRequest, project: Project, judge: str) -> HttpRe
     try:
         freeze = require_freeze(judge=newest)
     except Refused as refusal:
-        context = {"judge": newest, "refusal": refusal}
+        context = {"judge": newest, "refusal": refusal, "standing": standing_of(newest)}
         return render(
             request, "calibration/pool_labelling/label.html", context, status=409 if posted else 200
         )

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from calibration.gate.models import Freeze, Look, Sample
 from calibration.gate.rules import graded_pairs
-from calibration.gate.status import why_not_frozen
+from calibration.gate.status import standing_of
 from calibration.judges.selectors import get_judge
 from core.errors import BadInput, Refused
 from core.http import attachment_headers
@@ -43,7 +43,7 @@ def freeze_of(project: Project, judge_name: str, number: int | None = None) -> F
     freezes = {freeze.pk: freeze for freeze in project.freezes.filter(fingerprint__judge__name=judge.name)}
     if not freezes:
         raise Refused(
-            f"{judge.name} has no certificate, because it was never frozen. {why_not_frozen(judge)}"
+            f"{judge.name} has no certificate, because it was never frozen. {standing_of(judge).sentence}"
         )
     if number is not None and number not in freezes:
         raise BadInput(f"{judge.name} has no freeze {number}. It has {', '.join(map(str, sorted(freezes)))}.")

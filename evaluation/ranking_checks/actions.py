@@ -7,7 +7,7 @@ from django.db import transaction
 
 from calibration.gate.freezes import record_check
 from calibration.gate.models import Freeze
-from calibration.gate.status import valid_freeze, why_not_frozen
+from calibration.gate.status import standing_of, valid_freeze
 from calibration.judges.selectors import get_judge
 from core.errors import BadInput, Refused
 from evaluation.comparisons.holes import pair_ids
@@ -101,7 +101,7 @@ def _freeze(project: Project, name: str) -> Freeze:
     judge = get_judge(project, name)
     freeze = valid_freeze(judge)
     if freeze is None:
-        raise Refused(f"{name} isn't frozen, so it has no labels to check. {why_not_frozen(judge)}")
+        raise Refused(f"{name} isn't frozen, so it has no labels to check. {standing_of(judge).sentence}")
     return freeze
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from calibration.gate.models import Verdict
-from calibration.gate.selectors import calibration_effort
-from calibration.gate.status import JudgeStatus, status_of
+from calibration.gate.samples import PEOPLE_A_PAIR
+from calibration.gate.status import GROWTH_PAIRS, JudgeStatus, Standing
+from calibration.pool_labelling.coverage import TOP_OF_POOL
 from core.wording import counted
 from qrelgate.overview.steps import Position, Stage
 
@@ -36,6 +37,9 @@ class Advice:
 def advise(at: Position) -> Advice:
     if at.job:
         return Advice(None, f"A job is under way: {at.job}.", [_offer(at, "Follow it", "job", at.job.pk)])
+    if job := at.halted_job:
+        why = f"A job is {job.state}: {job}. {job.message}".strip()
+        return Advice(None, why, [_offer(at, "Resume or cancel it", "job", job.pk)])
     if at.not_loaded:
         kind = at.not_loaded[0]
         upload = Offer(f"Upload {kind}", f"{reverse('upload', args=[at.project.slug])}?kind={kind}")
@@ -48,8 +52,13 @@ def advise(at: Position) -> Advice:
         return Advice(Stage.POOL, why, [_offer(at, "Pool again", "data")])
     if at.labelled:
         return _use_the_labels(at)
-    status = status_of(at.due) if at.due else at.status
-    return _go_on_calibrating(at, status) if status else _start_labelling(at)
+    # A judge that people are labelling for comes before one that can't label any more.
+    waiting = [one for one in at.standings if one.status and one.status.progress]
+    due = [one for one in waiting if one.status and one.status.is_due]
+    standing = next(iter(due or ([] if at.frozen else waiting)), at.standing)
+    if standing and standing.status:
+        return _go_on_calibrating(at, standing, standing.status)
+    return _start_labelling(at, at.judges[0] if at.judges else None)
 
 
 def _offer(at: Position, label: str, page: str, *arguments: object, is_post: bool = False) -> Offer:
@@ -61,32 +70,47 @@ def _get_labels(at: Position, why: str, *, needs_company: bool) -> Advice:
     return Advice(Stage.PEOPLE, why, offers[::-1] if needs_company else offers)
 
 
-def _start_labelling(at: Position) -> Advice:
-    effort = calibration_effort(at.project)
+def _by_hand(at: Position, than: str, *others: Offer) -> Advice:
+    size, left = at.project.pool_size, counted(at.unlabelled, "pair")
+    state = f"The pool has {left}" + ("" if at.unlabelled == size else f" of {size:,} with no label")
+    why = f"{state}: labelling them is less work than {than}."
+    if at.labels_missing:
+        first = _offer(at, "Start labelling", "label")
+        why += f" The queue is waiting for {counted(at.labels_missing, 'label')}."
+    else:
+        first = _offer(at, "Have people label the pool", "queue")
+    return Advice(Stage.PEOPLE, why, [first, *others])
+
+
+def _start_labelling(at: Position, judge: str | None) -> Advice:
+    effort = at.effort
     queue = _offer(at, "Have people label the pool", "queue")
-    if at.judges:
+    by_hand = at.unlabelled <= effort.labels
+    if judge:
+        calibrate = _offer(at, f"Calibrate {judge}", "calibrate", judge, is_post=True)
+        if by_hand:
+            return _by_hand(at, f"calibrating {judge}, which takes about {effort.labels:,} labels", calibrate)
         why = f"People label a random sample, and the judge is measured against them. {effort}"
-        calibrate = _offer(at, f"Calibrate {at.judges[0]}", "calibrate", at.judges[0], is_post=True)
         return Advice(Stage.CALIBRATE, why, [calibrate, queue])
     if at.labels_missing:
         why = f"The queue is waiting for {counted(at.labels_missing, 'label')}."
         return _get_labels(at, why, needs_company=at.people < 2 and not at.held.labels)
     rubric = _offer(at, "Check the rubric first", "rubric")
+    if by_hand:
+        return _by_hand(at, "trying a judge", rubric)
     size = counted(at.project.pool_size, "pair")
-    if effort.hand_is_cheaper:
-        why = f"The pool has {size}: labelling them all is less work than trying a judge."
-        return Advice(Stage.PEOPLE, why, [queue, rubric])
     why = f"The pool has {size}. An LLM judge can label them once it has shown that it agrees with people."
     return Advice(Stage.JUDGE, f"{why} {effort}", [_offer(at, "Add a judge", "judge-new"), queue, rubric])
 
 
-def _go_on_calibrating(at: Position, status: JudgeStatus) -> Advice:
-    judge, progress = status.calibration.fingerprint.judge, status.progress
-    why = f"{judge}: {status.sentence} {status.advice}"
+def _go_on_calibrating(at: Position, standing: Standing, status: JudgeStatus) -> Advice:
+    judge, progress = standing.judge, status.progress
+    why = f"{judge}: {standing.sentence}"
     see = _offer(at, "See the calibration", "calibration", status.calibration.pk)
     if status.verdict == Verdict.PASS:
-        left = counted(at.project.pool_size - at.judged, "pair")
-        why = f"{judge} agrees with people well enough, and is frozen. It has {left} to label."
+        left = counted(at.unlabelled, "pair has", "pairs have")
+        why = f"{judge} agrees with people well enough, and is frozen."
+        why += f" {left} no label." if at.project.pool_size <= TOP_OF_POOL else ""
         other = _offer(at, "Compare the systems", "evaluations") if at.judged else see
         return Advice(
             Stage.JUDGE_LABELS, why, [_offer(at, "Label the pool", "judge-label", judge.name), other]
@@ -96,11 +120,16 @@ def _go_on_calibrating(at: Position, status: JudgeStatus) -> Advice:
     queue = _offer(at, "Have people label the pool", "queue")
     if progress and progress.pool_lacks and not status.is_due:
         return Advice(Stage.CALIBRATE, why, [_offer(at, "Enlarge the pool", "data"), queue])
-    if status.verdict == Verdict.FAIL and not at.is_tried(at.judges[0]):
-        return _start_labelling(at)
-    if status.verdict in (Verdict.FAIL, Verdict.PEOPLE_DISAGREE):
+    if status.verdict == Verdict.FAIL:
+        if untried := next((one for one in at.standings if one.is_untried), None):
+            return _start_labelling(at, untried.judge.name)
+        return Advice(Stage.CALIBRATE, why, [_offer(at, "See why in the lab", "lab", judge.name), see, queue])
+    if status.verdict == Verdict.PEOPLE_DISAGREE:
         return Advice(Stage.CALIBRATE, why, [see, queue])
     again = _offer(at, "Calibrate again", "calibrate", judge.name, is_post=True)
+    outgrown = status.verdict == Verdict.MORE_LABELS and progress is None
+    if outgrown and at.unlabelled <= PEOPLE_A_PAIR * GROWTH_PAIRS:
+        return _by_hand(at, f"checking {judge} on today's pool", again)
     return Advice(Stage.CALIBRATE, why, [again, see])
 
 

@@ -3,22 +3,31 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Q
 
 from calibration.gate.models import Verdict
-from calibration.gate.status import JudgeStatus, due_calibrations, status_of
-from calibration.pool_labelling.selectors import labels_in_force, withheld_labels
+from calibration.gate.selectors import calibration_effort
+from calibration.gate.status import Standing, standings_of
+from calibration.judges.selectors import newest_judges
+from calibration.pool_labelling.coverage import TOP_OF_POOL, judged_pairs
 from core.wording import counted
 from evaluation.comparisons.status import statuses_of
-from jobs.models import ACTIVE, Job
-from labelling.annotating.models import Label
+from jobs.models import ACTIVE, Job, State
 from labelling.corpus.selectors import loaded_counts, run_outside_pool
-from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.selectors import queue_progress
 
-# Whether people have labelled the whole pool is read off this many of its best-ranked pairs.
-TOP_OF_POOL = 5000
+
+def _precedence(standing: Standing) -> tuple[bool, bool, float]:
+    """Puts first a judge whose freeze holds, then one whose labels count, then the latest news."""
+    status = standing.status
+    if status is None:
+        return False, False, 0
+    suspended_at = (
+        status.freeze.suspended_at if status.freeze and status.verdict == Verdict.SUSPENDED else None
+    )
+    holds = status.freeze is not None and status.verdict in (Verdict.PASS, Verdict.MORE_LABELS)
+    return holds, standing.labels_count, (suspended_at or status.calibration.created_at).timestamp()
 
 
 class Position:
@@ -28,20 +37,20 @@ class Position:
         self.unpooled_run = run_outside_pool(project)
         self.people = project.members.filter(removed_at=None, set_aside_at=None).count()
         self.labels_missing = max((part.labels_missing for part in queue_progress(project)), default=0)
-        in_use = project.judges.filter(archived=False)
-        self.judges = list(dict.fromkeys(in_use.order_by("-pk").values_list("name", flat=True)))
-        self.status = self._furthest_status()
-        self.due = next(iter(due_calibrations([project])), None)
-        self.frozen = self.status is not None and self.status.verdict == Verdict.PASS
-        self.freeze = self.status.freeze if self.status else None
-        self.judged = (
-            labels_in_force(self.freeze) - withheld_labels(self.freeze).count()
-            if self.freeze and not self.freeze.discredited
-            else 0
-        )
+        self.standings = standings_of(project, newest_judges(project).order_by("-pk"))
+        self.judges = [standing.judge.name for standing in self.standings]
+        self.standing = max(self.standings, key=_precedence, default=None)
+        self.status = self.standing.status if self.standing else None
+        self.frozen = self.standing is not None and self.standing.is_frozen
+        self.judged, self.effort = judged_pairs(project), calibration_effort(project)
+        self.unlabelled = max(self.effort.unlabelled, self._fewest_unlabelled())
         self.labelled_by_judge = 0 < project.pool_size <= self.judged
-        self.labelled = self.labelled_by_judge or self._labelled_by_people()
-        self.job = Job.objects.filter(scope=project.slug, state__in=ACTIVE).first()
+        self.labelled = project.pool_size > 0 and not self.unlabelled
+        jobs = Job.objects.filter(scope=project.slug)
+        self.job = jobs.filter(state__in=ACTIVE).first()
+        # A job that stopped at its budget needs no word once other work has followed it.
+        halted = Q(state=State.PAUSED) | Q(state=State.STOPPED, pk__in=jobs.values("pk")[:1])
+        self.halted_job = jobs.filter(halted).first()
         self.comparison = next(iter(statuses_of(project, project.evaluations.all()[:1])), None)
         self.compared = self.labelled and self._evaluation_is_current()
         self.exported = project.exports.exists()
@@ -52,28 +61,10 @@ class Position:
         loaded = {"documents": self.held.documents, "runs": self.runs, "queries": self.held.queries}
         return [kind for kind, there in loaded.items() if not there]
 
-    def is_tried(self, judge: str) -> bool:
-        return self.project.calibrations.filter(fingerprint__judge__name=judge).exists()
-
-    def _furthest_status(self) -> JudgeStatus | None:
-        """The newest calibration, unless an older freeze still stands or has been suspended since."""
-        in_use = self.project.calibrations.exclude(fingerprint__judge__archived=True, freeze=None)
-        newest_first = in_use.order_by("-pk")
-        frozen = newest_first.filter(freeze__in=self.project.freezes.standing()).first()
-        if frozen and (status := status_of(frozen)).verdict != Verdict.OUT_OF_DATE:
-            return status
-        newest = newest_first.first()
-        if newest is None:
-            return None
-        fallen_since = self.project.freezes.suspended(after=newest.created_at)
-        return status_of(newest_first.filter(freeze__in=fallen_since).first() or newest)
-
-    def _labelled_by_people(self) -> bool:
-        if not 0 < self.project.pool_size <= self.held.labels:
-            return False
-        top = self.project.pairs.pooled().order_by("rank").values("pk")[:TOP_OF_POOL]
-        answered = Label.objects.standing().filter(pair=OuterRef("pk"), member__is_counted=True)
-        return not Pair.objects.filter(~Exists(answered), pk__in=top).exists()
+    def _fewest_unlabelled(self) -> int:
+        """In a pool too large to go through, the pairs that all its labels together can't cover."""
+        size = self.project.pool_size
+        return size - self.judged - self.held.labels if size > TOP_OF_POOL else 0
 
     def _evaluation_is_current(self) -> bool:
         """Its verdict still holds, and no run has come since."""
@@ -137,8 +128,8 @@ def steps(at: Position) -> list[Step]:
 
 
 def _judge_steps(at: Position) -> list[Step]:
-    status = at.status
-    verdict = status and f"{status.calibration.fingerprint.judge}: {status.label.lower()}"
+    standing = at.standing if at.status else None
+    verdict = standing and f"{standing.judge}: {standing.label.lower()}. {standing.sentence}"
     judged = f"{at.judged:,} of {counted(at.project.pool_size, 'pair')}" if at.judged else "Not yet"
     return [
         Step(Stage.CALIBRATE, "calibrations", at.frozen, verdict or "Not yet"),

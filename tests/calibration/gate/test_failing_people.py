@@ -1,8 +1,7 @@
 import pytest
 
 from calibration.gate.actions import run_calibration
-from calibration.gate.selectors import listed_judges
-from calibration.gate.status import require_freeze
+from calibration.gate.status import require_freeze, standings_of
 from calibration.pool_labelling.actions import start_labelling
 from core.errors import Refused
 from evaluation.certificates.selectors import certificate_of
@@ -45,7 +44,7 @@ def test_the_freeze_is_suspended_though_a_lead_vouches(project, judge, missed, l
     certificate = certificate_of(project.freezes.get())
     assert certificate.suspended_at and certificate.discredited
     assert not judged(project)
-    assert [listed.status for listed in listed_judges(project)] == ["Suspended"]
+    assert [one.label for one in standings_of(project, project.judges.all())] == ["Suspended"]
     for page in ("", "calibrations/"):
         assert "suspended" in lead_client.get(f"/projects/shop/{page}").text.lower()
 
