@@ -51,7 +51,11 @@ def gold(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         messages.success(request, _do(request, project))
         return redirect("gold", project.slug)
-    pairs = project_gold(project).select_related("pair__query", "pair__document").order_by("-training", "pk")
+    pairs = (
+        project_gold(project)
+        .select_related("pair__query", "pair__document", "rubric")
+        .order_by("-training", "pk")
+    )
     results, to_grade = gold_results(project), pairs_to_grade(project)
     context = {
         "rows": [(known, heading_of(project, known.pair), results.get(known.pair_id)) for known in pairs],
