@@ -131,4 +131,4 @@ def test_a_token_for_one_project_lacks_the_operators_powers(demo, db):
 def test_the_tables_name_only_routes_that_exist_and_every_numbered_thing():
     assert set(NEEDS) <= {name for name, _, _ in all_routes()}
     numbered = {word for _, route, _ in all_routes() for word in re.findall(r"([\w-]+)/<int:", route)}
-    assert numbered - set(" ".join(NUMBERED.values()).split()) == {"rubric", "rubrics", "tokens"}
+    assert numbered - set(" ".join(NUMBERED.values()).split()) == {"changes", "rubric", "rubrics", "tokens"}

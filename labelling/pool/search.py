@@ -17,6 +17,7 @@ from labelling.corpus.models import Document, Query
 from labelling.pool.models import Pair, Part
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
+from labelling.queue.models import LabelRequest
 from labelling.rulings.models import Ruling
 
 PAIRS_PER_SCAN = 40_000
@@ -120,7 +121,11 @@ def _queries_per_scan(project: Project, filters: Filters) -> int:
 
 
 def _filtered(project: Project, filters: Filters) -> QuerySet[Pair]:
-    pairs: QuerySet[Pair] = Pair.objects.all()
+    # A pair that has left the pool, or is about to join it, is listed only if it has or awaits a grade.
+    graded = Q(pooled_in__isnull=False)
+    for rows in (Label.objects.stored(), Ruling.objects.all(), LabelRequest.objects.all()):
+        graded |= Q(Exists(rows.filter(pair=OuterRef("pk"))))
+    pairs: QuerySet[Pair] = Pair.objects.filter(graded)
     if filters.part == "outside":
         pairs = pairs.filter(pooled_in=None)
     elif filters.part:

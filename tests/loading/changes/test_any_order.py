@@ -101,6 +101,8 @@ class Story(RuleBasedStateMachine):
         result = None
         with suppress(Killed, BadInput, Refused), connection.execute_wrapper(die):
             result = action()
+        # Django would take a death outside any savepoint for a fault of the test's own transaction.
+        transaction.set_rollback(False)
         Job.objects.all().delete()
         for label in self.labels(Label.objects.stored().exclude(pk__in=self.seen)):
             self.seen[label.pk] = self.today(label.pair)

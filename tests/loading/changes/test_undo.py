@@ -5,6 +5,7 @@ import pytest
 from labelling.annotating.actions import reserve_pairs, submit_label
 from labelling.corpus.frames import run_frame
 from labelling.corpus.selectors import loaded_counts
+from labelling.pool.search import Filters, search_pool
 from labelling.rubrics.actions import save_rubric
 from labelling.rubrics.selectors import text_of
 from tests.support.builders import api_client
@@ -77,6 +78,8 @@ def test_a_pool_that_is_too_deep_is_undone_or_shrunk(shop, annotator):
 
     def state():
         assert project.pool_size == project.pairs.pooled().count() == project.label_requests.count()
+        listed = search_pool(project, Filters(), limit=50).pair_ids
+        assert set(listed) == {shop.pair("q1", "d5").pk, *project.pairs.pooled().values_list("pk", flat=True)}
         return project.pool_size, project.pool_depth, len(shop.qrels())
 
     shop.run("pool", "--depth", 2)
