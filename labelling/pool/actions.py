@@ -112,7 +112,7 @@ def pool_in_background(work: Work) -> dict[str, Any]:
     pooled = build_pool(
         project=project,
         depth=work.arguments["depth"],
-        by=project.members.filter(pk=work.arguments.get("by")).first(),
+        by=project.members.filter(pk=work.arguments.get("by") or 0).first(),
         on_step=lambda step, done, total: work.report(done, total, step=step),
     )
     return asdict(pooled) | {"summary": " ".join([pooled.summary, *pooled.notes])}

@@ -46,7 +46,7 @@ class EffectsForm(Form):
         self.is_valid()
 
     @property
-    def choices(self) -> dict[str, bool]:
+    def choices(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in ("replace", "keep_labels", "ask_again")}
 
     def loses_more_than_shown(self, labels_lost: int) -> bool:

@@ -193,7 +193,7 @@ def fetch_run(work: Work) -> dict[str, Any]:
     # With this, an evaluation can tell a query that the engine had no results for from one added later.
     found_nothing = sorted(query for query, ranking in fetched.rankings.items() if not ranking)
     source = {**source, "found_nothing": found_nothing}
-    by = project.members.filter(pk=work.arguments.get("by")).first()
+    by = project.members.filter(pk=work.arguments.get("by") or 0).first()
     with record_change(project=project, kind=ChangeKind.FETCH, by=by) as draft:
         taken = project.runs.values_list("name", flat=True)
         name = work.arguments["run"] or free_name(source["engine"], taken)

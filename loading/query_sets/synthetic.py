@@ -143,7 +143,7 @@ def synthesise(work: Work) -> dict[str, Any]:
     record = record or QuerySetRecord(
         project=project, kind=QuerySetKind.SYNTHETIC, settings=settings, listed=False
     )
-    by = project.members.filter(pk=given.get("by")).first()
+    by = project.members.filter(pk=given.get("by") or 0).first()
     model = _model(project, given["model"], given["options"], given["operator"])
     budget = SharedBudget(Ledger.objects.get(job=work.job).pk, **given["limits"])
     try:

@@ -103,7 +103,7 @@ def load_in_background(work: Work) -> dict[str, Any]:
     loaded = _load(
         upload,
         options=ReadOptions(**work.arguments["options"]),
-        by=upload.project.members.filter(pk=work.arguments.get("by")).first(),
+        by=upload.project.members.filter(pk=work.arguments.get("by") or 0).first(),
         on_step=lambda step, done, total: work.report(done, total, step=step),
         **work.arguments["settings"],
     )

@@ -145,12 +145,13 @@ class PreviewView(FilesView):
         from loading.uploads.preview import preview_files
 
         upload, settings = self.receive()
+        settings["dry_run"] = True
         reading = {name: settings[name] for name in ("options", "annotator", "made_by", "replace")}
         try:
             with upload_paths(upload) as paths:
                 files: dict[str, Any] = {"project": self.project, "kind": upload.kind, "paths": paths}
                 preview = preview_files(**files, **reading)
-                effects = load_files(**files, **settings | {"dry_run": True})
+                effects = load_files(**files, **settings)
         finally:
             discard_upload(upload)
         return Response(FilePreviewSerializer(vars(preview) | {"effects": effects}).data)

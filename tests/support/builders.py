@@ -8,6 +8,7 @@ import polars as pl
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
+from core.planner import analyze_if_stale
 from labelling.accounts.models import Token, digest_of
 from labelling.annotating.models import Label
 from labelling.corpus.models import Document, Query
@@ -47,7 +48,7 @@ def make_pool(project, queries=3, depth=4):
         )
         for query, rank in slots
     )
-    return Pair.objects.bulk_create(
+    pairs = Pair.objects.bulk_create(
         Pair(
             project=project,
             query=query,
@@ -58,15 +59,19 @@ def make_pool(project, queries=3, depth=4):
         )
         for (query, rank), document in zip(slots, documents, strict=True)
     )
+    analyze_if_stale(project.pairs.all())
+    return pairs
 
 
 def make_labels(member, grades):
     """`grades` maps pairs to grades. They are stored as if loaded from a file."""
     rubric, revision = member.project.rubric, current_revision(member.project)
-    return Label.objects.bulk_create(
+    labels = Label.objects.bulk_create(
         Label(pair=pair, member=member, rubric=rubric, revision=revision, grade=grade, origin="file")
         for pair, grade in grades.items()
     )
+    analyze_if_stale(member.labels.all())
+    return labels
 
 
 def edit_documents(project, keys, **fields):
