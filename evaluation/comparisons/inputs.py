@@ -46,7 +46,7 @@ def _peoples_labels(project: Project) -> list[Any]:
 
 
 def _judges_labels(project: Project) -> list[Any]:
-    sound = project.freezes.filter(discredited=False, fingerprint__rubric__in=rubrics_in_force(project))
+    sound = project.freezes.not_discredited().filter(fingerprint__rubric__in=rubrics_in_force(project))
     labels = JudgeLabel.objects.filter(freeze__in=list(sound.values_list("pk", flat=True)))
     if not labels[MOST_SUMMED:].exists():
         return [_checksum(labels.counting(), "freeze")]
