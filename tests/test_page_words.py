@@ -53,18 +53,15 @@ def test_an_export_asks_for_the_index_in_the_pages_words(demo, db, admin_client)
 def test_a_logs_sheet_and_column_are_chosen_on_the_page(demo, db, admin_client, workbook):
     rows = [["Begriff", "count", "country"], ["lamp", 3, "DE"]]
     log = workbook("log.xlsx", May=rows, June=rows).read_bytes()
-    form = {"form": "log", "log-size": 1, "log-seed": 0}
+    sent = {"form": "log", "log-file": SimpleUploadedFile("log.xlsx", log)}
+    preview = admin_client.post(f"/projects/{demo.slug}/query-sets/", sent).url
+    form = {"load": "", "size": 1, "seed": 0}
     for doubt, field, answer in (
-        ("“June”", "log-sheet", "June"),
-        ("“Begriff”", "log-query_column", "Begriff"),
+        ("“June”", "file0-sheet", "June"),
+        ("“Begriff”", "file0-column:Begriff", "query"),
     ):
-        sent = form | {"log-file": SimpleUploadedFile("log.xlsx", log)}
-        reply = admin_client.post(f"/projects/{demo.slug}/query-sets/", sent)
-        assert doubt in reply.text and f'name="{field}"' in reply.text and not terminal_words(reply), (
-            re.findall("errorlist.*", reply.text)
-        )
+        reply = admin_client.post(preview, form)
+        assert doubt in reply.text and f'name="{field}"' in reply.text and not terminal_words(reply)
         form[field] = answer
-    admin_client.post(
-        f"/projects/{demo.slug}/query-sets/", form | {"log-file": SimpleUploadedFile("log.xlsx", log)}
-    )
+    admin_client.post(preview, form)
     assert demo.query_sets.latest("pk").queries[0]["text"] == "lamp"

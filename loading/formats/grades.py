@@ -107,6 +107,7 @@ def label_cells(pairs: PairTable) -> pl.DataFrame:
         by_model = _by_model(pairs) | bool(re.search(MODEL_RATER, grades))
         if "unrateable" in columns.names:
             value = value.set(table["unrateable"].str.to_lowercase() == "true", CANT_TELL)
+            columns.taken.add("unrateable")
             by_model |= (rater == "") & may_have_ai_judge(columns)
         elif rater_column is None:
             _ask_for_raters(pairs, by_model)

@@ -124,7 +124,7 @@ def read_labels(
         documents=pairs.documents(),
         unused_mappings=unused_mappings(cells, options.grades),
         spare_columns=pairs.spare_columns(),
-        may_have_ai_judge=may_have_ai_judge(columns) and bool(cells.filter("by_model", rater="").height),
+        may_have_ai_judge=may_have_ai_judge(columns) and bool(answers["by_model"].any()),
     )
 
 

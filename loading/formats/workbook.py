@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 
 import fastexcel
 import polars as pl
@@ -36,9 +35,8 @@ SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
 SHARING_CELL = re.compile(rb"""\st\s*=\s*["']s["'](?:[^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<)?""")
 
 
-def sheet_names(path: Path) -> list[str]:
+def sheet_names(source: Source) -> list[str]:
     """Returns the names of a workbook's sheets, or none if the file isn't a workbook."""
-    source = Source(path)
     if not source.is_workbook:
         return []
     with _open(source) as book:

@@ -119,7 +119,9 @@ def stage_drawn(
 def read_options(given: dict[str, Any]) -> ReadOptions:
     names = {role: given.pop(f"{role}_column", "") for role in ("query", "document")}
     return ReadOptions(
-        {role: name for role, name in names.items() if name}, sheet=given.pop("sheet", "") or None
+        {role: name for role, name in names.items() if name},
+        sheet=given.pop("sheet", "") or None,
+        **{name: given.pop(name) for name in ("header", "encoding", "unused") if name in given},
     )
 
 

@@ -14,6 +14,7 @@ from loading.query_sets import synthetic
 from loading.query_sets.actions import MOST_QUERIES, MOST_SEED, USUAL_SIZE, sample_upload
 from loading.query_sets.models import QuerySetRecord
 from loading.query_sets.removal import remove_queries
+from loading.uploads.api import TableSerializer
 
 
 class QuerySetSerializer(serializers.ModelSerializer[QuerySetRecord]):
@@ -22,11 +23,10 @@ class QuerySetSerializer(serializers.ModelSerializer[QuerySetRecord]):
         fields = ["id", "kind", "summary", "settings", "queries", "created_at"]
 
 
-class QueryLogSerializer(serializers.Serializer[Any]):
+class QueryLogSerializer(TableSerializer):
     file = serializers.FileField()
     size = serializers.IntegerField(default=USUAL_SIZE, min_value=1, max_value=MOST_QUERIES)
     seed = serializers.IntegerField(default=0, min_value=0, max_value=MOST_SEED)
-    sheet = serializers.CharField(required=False)
     query_column = serializers.CharField(required=False)
     count_column = serializers.CharField(required=False)
 

@@ -17,12 +17,12 @@ from core.forms import Form, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from llm.spec import LONGEST_SPEC
-from loading.query_sets import actions as sampling
 from loading.query_sets import interactions, synthetic
-from loading.query_sets.actions import sample_upload
 from loading.query_sets.interactions import load_upload
 from loading.query_sets.models import InteractionLog
 from loading.query_sets.removal import remove_queries
+from loading.uploads.files import keep_upload
+from loading.uploads.models import QUERY_LOG
 
 QUERIES_A_PAGE = 200
 
@@ -36,11 +36,6 @@ class SampleForm(Form):
     file = forms.FileField(
         label="Query log", help_text="A row for each search, or each query with its count."
     )
-    size = forms.IntegerField(label="Queries", initial=sampling.USUAL_SIZE)
-    seed = forms.IntegerField(initial=0)
-    query_column = column("The query's text")
-    count_column = column("How many searches a row stands for")
-    sheet = column("The sheet, in a workbook with several")
 
 
 class SyntheticForm(BudgetForm):
@@ -75,7 +70,8 @@ class InteractionsForm(Form):
 
 
 def _sample(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
-    return redirect("query-set", project.slug, sample_upload(project, given, request.member).pk)
+    upload = keep_upload(project=project, kind=QUERY_LOG, files=[given["file"]])
+    return redirect("upload-preview", project.slug, upload.pk)
 
 
 def _synthesise(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:

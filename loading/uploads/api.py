@@ -1,6 +1,7 @@
 """Loading queries, documents, runs and labels, from files or from rows in JSON."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -15,24 +16,25 @@ from core.limits import NAME_CHARACTERS
 from jobs.api import JobSerializer
 from jobs.models import Job
 from labelling.projects.access import LeadView
-from loading.formats.options import MAKERS, ROLES, AmbiguousFile, ReadOptions
+from loading.formats.options import DEFAULTS, MAKERS, ROLES, AmbiguousFile, ReadOptions
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.models import Kind, Upload
 
 CHOICES = ("replace", "keep_labels", "ask_again")
 
 
-class LoadSerializer(serializers.Serializer[Any]):
-    kind = serializers.ChoiceField(Kind.choices)
-    file = serializers.ListField(
-        child=serializers.FileField(), required=False, help_text="In a multipart form."
+class TableSerializer(serializers.Serializer[Any]):
+    sheet = serializers.CharField(required=False)
+    header = serializers.BooleanField(
+        required=False, allow_null=True, default=None, help_text="Whether the first row names the columns."
     )
-    rows = serializers.ListField(
-        child=serializers.JSONField(), required=False, help_text="In place of files: the lines of JSON Lines."
+    encoding = serializers.CharField(required=False, help_text="Such as cp1252. Otherwise it is Unicode.")
+    unused = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Columns to leave out."
     )
-    name = serializers.CharField(
-        max_length=NAME_CHARACTERS, required=False, help_text="The run or rater of `rows`."
-    )
+
+
+class ReadingSerializer(TableSerializer):
     columns = serializers.DictField(
         child=serializers.CharField(allow_blank=True),
         required=False,
@@ -46,7 +48,36 @@ class LoadSerializer(serializers.Serializer[Any]):
     grades = serializers.DictField(
         child=serializers.IntegerField(allow_null=True), required=False, help_text="Value → grade, or null."
     )
-    sheet = serializers.CharField(required=False)
+    document_fields = serializers.ListField(
+        source="fields",
+        child=serializers.CharField(),
+        required=False,
+        help_text="Columns beside results or labels that are fields of the document.",
+    )
+    unnamed_are_people = serializers.BooleanField(
+        required=False, help_text="In a Quepid book, raters with no e-mail address are not its AI judge."
+    )
+
+    def validate_columns(self, columns: dict[str, str]) -> dict[str, str]:
+        if not columns.keys() <= ROLES.keys():
+            raise serializers.ValidationError(f"The roles in `columns` are {', '.join(ROLES)}.")
+        return columns
+
+
+class LoadSerializer(ReadingSerializer):
+    kind = serializers.ChoiceField(Kind.choices)
+    file = serializers.ListField(
+        child=serializers.FileField(), required=False, help_text="In a multipart form."
+    )
+    rows = serializers.ListField(
+        child=serializers.JSONField(), required=False, help_text="In place of files: the lines of JSON Lines."
+    )
+    name = serializers.CharField(
+        max_length=NAME_CHARACTERS, required=False, help_text="The run or rater of `rows`."
+    )
+    by_file = serializers.JSONField(
+        required=False, help_text="A file's name → those of the settings for reading that are its own."
+    )
     annotator = serializers.CharField(required=False)
     made_by = serializers.ChoiceField(MAKERS, required=False)
     replace = serializers.BooleanField(
@@ -68,9 +99,13 @@ class LoadSerializer(serializers.Serializer[Any]):
             and not given.keys() & {"name", "annotator"}
         ):
             raise serializers.ValidationError("Give the run or the rater of these rows a `name`.")
-        if not given.get("columns", {}).keys() <= ROLES.keys():
-            raise serializers.ValidationError(f"The roles in `columns` are {', '.join(ROLES)}.")
+        if not given.get("by_file", {}).keys() <= {file.name for file in given.get("file", ())}:
+            raise serializers.ValidationError("`by_file` names a file that wasn't sent.")
         return given
+
+    def validate_by_file(self, by_file: Any) -> dict[str, Any]:
+        own = serializers.DictField(child=ReadingSerializer()).run_validation(by_file)
+        return {name: {k: v for k, v in options.items() if v is not None} for name, options in own.items()}
 
 
 class LoadedSerializer(serializers.Serializer[Any]):
@@ -98,9 +133,8 @@ class FilesView(LeadView):
         given = self.valid(LoadSerializer)
         lines = "".join(f"{json.dumps(row)}\n" for row in given.get("rows", ()))
         files = given.get("file") or [ContentFile(lines.encode(), f"{given.get('name', 'rows')}.jsonl")]
-        options = ReadOptions(
-            **{name: given[name] for name in ("columns", "raters", "grades", "sheet") if name in given}
-        )
+        reading = {name: given[name] for name in asdict(DEFAULTS) if name in given}
+        options = ReadOptions(**reading, files=given.get("by_file", {}))
         settings = {"options": options, "annotator": given.get("annotator"), "made_by": given.get("made_by")}
         settings |= {name: given[name] for name in (*CHOICES, "dry_run")}
         return keep_upload(project=self.project, kind=given["kind"], files=files), settings
@@ -108,6 +142,7 @@ class FilesView(LeadView):
     def handle_exception(self, failure: Exception) -> Response:
         if isinstance(failure, AmbiguousFile):
             field = f"columns.{failure.topic}" if failure.topic in ROLES else failure.topic
+            field = "document_fields" if field == "fields" else field
             failure = BadInput(
                 f"{failure.doubt} Settle it with `{field}`.", file=failure.file, line=failure.line
             )

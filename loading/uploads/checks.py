@@ -58,7 +58,12 @@ class CheckedRuns:
 
     @property
     def notes(self) -> list[str]:
-        return [note for file in self.files for note in file.notes]
+        spare = [f"{file.file}: {note}" for file in self.files for note in _spare_columns(file)]
+        return [note for file in self.files for note in file.notes] + spare
+
+
+def _spare_columns(file: RunFile | LabelFile) -> list[str]:
+    return [f"Columns that are not used: {quoted(*file.spare_columns)}."] * bool(file.spare_columns)
 
 
 def check_runs(
@@ -161,6 +166,9 @@ def check_labels(
         others = "people" if made_by == "model" else "a model"
         left_out = answers.height - labels.height
         own = file.notes + [f"Labels left out because {others} made them: {left_out:,}."] * bool(left_out)
+        if file.may_have_ai_judge and of_people and left_out:
+            own[-1:] = [f"Labels left out because they may be from Quepid's AI judge: {left_out:,}."]
+        own += _spare_columns(file)
         notes += [f"{file.file}: {note}" if len(files) > 1 else note for note in own]
     frame = _with_members_names(project, pl.concat(frames)).unique(
         [*KEY, "grade"], keep="first", maintain_order=True
@@ -191,6 +199,15 @@ def _with_members_names(project: Project, labels: pl.DataFrame) -> pl.DataFrame:
 def _made_by(answers: pl.DataFrame, file: LabelFile, made_by: str | None) -> pl.DataFrame:
     """The labels that are the maker's. Where the file itself says that a model made one, that holds."""
     by_model = answers["by_model"]
+    if made_by is None and file.may_have_ai_judge:
+        raise AmbiguousFile(
+            f"{by_model.sum():,} of the {answers.height:,} labels have no e-mail address, so may be from "
+            "Quepid's AI judge. Say whose labels to load: the people's, or those as a model's.",
+            "--made-by people, --made-by model or, if people gave those too, --unnamed-are-people",
+            topic="made_by",
+            choices=MAKERS,
+            file=file.file,
+        )
     if made_by is None and (file.usually_model_made or by_model.any()):
         doubt = (
             f"The file says that a model made {by_model.sum():,} of its {answers.height:,} labels."

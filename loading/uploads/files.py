@@ -37,11 +37,12 @@ def keep_upload(*, project: Project, kind: str, files: Sequence[File[Any]]) -> U
         raise BadInput(
             f"An upload holds at most {UPLOAD_BYTES // MB:,} MB. Gzip the file, or use qrelgate load."
         )
+    names = [_name(file) for file in files]
+    if len(set(names)) < len(names):
+        raise BadInput("Two of the files have the same name. Rename one.")
     for abandoned in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_upload(abandoned)
-    upload = Upload.objects.create(
-        project=project, kind=kind, names=[_name(file) for file in files], size=size
-    )
+    upload = Upload.objects.create(project=project, kind=kind, names=names, size=size)
     for place, file in enumerate(files):
         for content in file.chunks(4 * MB):
             upload.parts.create(file=place, content=content)

@@ -4,15 +4,9 @@ from typing import Any
 from django import forms
 
 from core.forms import Form
-from loading.formats.options import ROLES, ReadOptions
+from loading.formats.options import ReadOptions
 from loading.uploads.models import Kind, Upload
 
-KIND_ROLES = {
-    "queries": ("query_id", "query", "description", "narrative", "tags"),
-    "documents": ("document",),
-    "runs": ("query_id", "query", "document", "rank", "score", "run"),
-    "labels": ("query_id", "query", "document", "rater"),
-}
 GRADE_FIELD = "grade:"
 NONE = "#none"
 MOST_VALUES = 30
@@ -46,7 +40,7 @@ class UploadForm(Form):
 
 
 class AnswersForm(Form):
-    """What a lead says about an upload. Its questions are added as the files raise them."""
+    """What a lead says about all of an upload's files. Its questions are added as the files raise them."""
 
     def __init__(self, upload: Upload, data: Mapping[str, Any]) -> None:
         super().__init__(data)
@@ -71,50 +65,16 @@ class AnswersForm(Form):
     def answer(self, name: str) -> str | None:
         return str(self.data.get(name, "")).replace("\0", "").strip() or None
 
-    @property
-    def options(self) -> ReadOptions:
-        columns = {role: self.answer(role) for role in KIND_ROLES[self.kind]}
+    def options(self, files: Mapping[str, Mapping[str, Any]]) -> ReadOptions:
         grades: dict[str, int | None] = {NONE: None} | {str(n): n for n in range(len(self.grade_names))}
-        raters = forms.SelectMultiple().value_from_datadict(self.data, {}, "raters") or []  # type: ignore[arg-type]
-        # One column of grades has no rater's name to give: the file, or a column of names, does that.
-        if len(raters) == 1:
-            columns["grade"] = raters[0]
+        given = (field for field in self.grade_fields if field.data in grades)
         return ReadOptions(
-            columns={role: "" if name == NONE else name for role, name in columns.items() if name},
-            raters=raters if len(raters) > 1 else (),
-            grades={
-                field.name.removeprefix(GRADE_FIELD): grades[field.data]
-                for field in self.grade_fields
-                if field.data in grades
-            },
-            sheet=self.data.get("sheet") or None,
+            grades={field.name.removeprefix(GRADE_FIELD): grades[field.data] for field in given}, files=files
         )
 
     @property
     def grade_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.fields if name.startswith(GRADE_FIELD)]
-
-    @property
-    def column_fields(self) -> list[forms.BoundField]:
-        return [self[role] for role in KIND_ROLES[self.kind] if role in self.fields]
-
-    def ask_sheet(self, sheets: Sequence[str]) -> None:
-        self._ask("sheet", "Sheet", {"": "Choose a sheet", **{sheet: sheet for sheet in sheets}})
-
-    def ask_columns(self, names: Sequence[str]) -> None:
-        choices = {name: name for name in names}
-        for role in KIND_ROLES[self.kind]:
-            self._ask(
-                role, ROLES[role].capitalize(), {"": "Find it by its name", **choices, NONE: "No column"}
-            )
-        if self.kind == Kind.LABELS:
-            self.fields["raters"] = forms.MultipleChoiceField(
-                label="Columns that hold grades",
-                help_text="Tick one for each rater. An average or a final grade is no further rater.",
-                widget=forms.CheckboxSelectMultiple,
-                choices=choices,
-                required=False,
-            )
 
     def ask_grades(self, values: Sequence[str]) -> None:
         grades = {str(grade): f"{grade} {name}" for grade, name in enumerate(self.grade_names)}

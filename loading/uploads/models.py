@@ -10,6 +10,10 @@ class Kind(models.TextChoices):
     LABELS = "labels"
 
 
+# An upload that queries are drawn from, and that isn't loaded itself.
+QUERY_LOG = "log"
+
+
 class Upload(models.Model):
     """Files that are waiting to be loaded.
 
@@ -17,7 +21,7 @@ class Upload(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
-    kind = models.CharField(max_length=9, choices=Kind)
+    kind = models.CharField(max_length=9, choices=[*Kind.choices, (QUERY_LOG, "Query log")])
     names = models.JSONField()
     size = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)

@@ -2,23 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from core.errors import BadInput
 from core.wording import quoted
 from labelling.projects.models import Project
-from loading.formats.columns import LINE
 from loading.formats.documents import document_batches
 from loading.formats.json_records import cell
-from loading.formats.labels import is_ranklib
-from loading.formats.options import DataFile, ReadOptions
-from loading.formats.queries import is_topics, read_queries
-from loading.formats.tables import table_batches
+from loading.formats.options import ReadOptions
+from loading.formats.queries import read_queries
 from loading.uploads.checks import check_labels, check_runs
 
 ROWS = 8
@@ -45,7 +40,7 @@ def preview_files(
 ) -> Preview:
     if kind == "queries":
         queries = pl.concat(read_queries(path, options=options) for path in paths)
-        queries = queries.rename({"query": "id"}).with_columns(pl.col("tags").list.join(", "))
+        queries = queries.drop("columns").rename({"query": "id"}).with_columns(pl.col("tags").list.join(", "))
         return _preview(
             f"Queries: {queries.height:,}.", queries.select(c for c in queries if (c != "").any())
         )
@@ -63,16 +58,6 @@ def preview_files(
     return _preview(
         f"Labels: {checked.frame.height:,}{f', from {raters}' * bool(raters)}.", shown, checked.notes
     )
-
-
-def first_rows(*, kind: str, path: Path, options: ReadOptions) -> Preview | None:
-    """The file's own columns, for choosing among them. None where there are none to choose."""
-    with suppress(BadInput):
-        source = DataFile(path, options)
-        if not is_topics(source) and not is_ranklib(source):
-            table = next(table_batches(source, kind))
-            return _preview(f"The start of {source.name}", table.drop(LINE))
-    return None
 
 
 def _documents(paths: Sequence[Path], options: ReadOptions) -> Preview:

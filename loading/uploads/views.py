@@ -16,10 +16,13 @@ from labelling.corpus.fields import set_fields
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from loading.changes.effects import EffectsForm
-from loading.formats.options import AmbiguousFile
+from loading.formats.options import AmbiguousFile, ReadOptions
+from loading.query_sets.log_preview import log_preview
+from loading.uploads.file_form import FileForm, file_forms
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.forms import AnswersForm, UploadForm
-from loading.uploads.models import Kind, Upload
+from loading.uploads.models import QUERY_LOG, Kind, Upload
+from loading.uploads.preview import preview_files
 from loading.uploads.scale_offer import accept_scale_offer, scale_offer
 
 
@@ -41,6 +44,8 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     if upload is None:
         messages.warning(request, "Those files have been loaded, or are not kept any more.")
         return redirect("data", project.slug)
+    if upload.kind == QUERY_LOG:
+        return log_preview(request, upload)
     if "discard" in request.POST:
         discard_upload(upload)
         return redirect("upload", project.slug)
@@ -50,63 +55,59 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
         messages.success(request, f"From now on, a change to {quoted(field)} stops no label counting.")
     form, choices = AnswersForm(upload, request.POST), EffectsForm(upload, request.POST)
     with upload_paths(upload) as paths:
-        context = _read(upload, paths, form, replace=choices.choices["replace"])
+        files = file_forms(upload.kind, paths, request.POST)
+        options = form.options({file.name: file.own_options for file in files})
+        context = _read(upload, paths, form, files, options, replace=choices.choices["replace"])
         # The choices may have changed since the last preview. Without them, loading does what that showed.
         if "preview" in context and ("load" not in request.POST or any(choices.choices.values())):
             reading = {"annotator": form.answer("annotator"), "made_by": form.answer("made_by")}
-            context |= choices.context(paths, context["preview"].notes, options=form.options, **reading)
+            context |= choices.context(paths, context["preview"].notes, options=options, **reading)
+    for file in files:
+        file.ask(context.get("doubt"))
     if "load" in request.POST and "preview" in context and "problem" not in context:
         try:
             if "effects" in context and choices.loses_more_than_shown(context["effects"].labels_lost):
                 raise Refused(
                     "Nothing is loaded yet, as more labels would stop counting than you were shown."
                 )
-            return _load(request, upload, form, choices.choices)
+            return _load(request, upload, form, options, choices.choices)
         except Failure as failure:
             context["problem"] = str(failure)
     return render(
         request,
         "loading/uploads/preview.html",
-        {"project": project, "upload": upload, "form": form, **context},
+        {"project": project, "upload": upload, "form": form, "files": files, **context},
     )
 
 
-def _read(upload: Upload, paths: list[Path], form: AnswersForm, *, replace: bool) -> dict[str, Any]:
-    from loading.formats.workbook import sheet_names
-    from loading.uploads.preview import first_rows, preview_files
-
-    context: dict[str, Any] = {"start": first_rows(kind=upload.kind, path=paths[0], options=form.options)}
-    if context["start"]:
-        form.ask_columns(context["start"].columns)
+def _read(
+    upload: Upload,
+    paths: list[Path],
+    form: AnswersForm,
+    files: list[FileForm],
+    options: ReadOptions,
+    *,
+    replace: bool,
+) -> dict[str, Any]:
+    if problems := [file.layout.problem for file in files if file.layout.problem]:
+        return {"problem": problems[0]}
+    reading = {name: form.answer(name) for name in ("annotator", "made_by")}
     try:
-        if len(sheets := sheet_names(paths[0])) > 1:
-            form.ask_sheet(sheets)
-        context["preview"] = preview_files(
-            project=upload.project,
-            kind=upload.kind,
-            paths=paths,
-            options=form.options,
-            annotator=form.answer("annotator"),
-            made_by=form.answer("made_by"),
-            replace=replace,
+        preview = preview_files(
+            project=upload.project, kind=upload.kind, paths=paths, options=options, replace=replace, **reading
         )
     except AmbiguousFile as doubt:
-        context |= {
-            "doubt": str(BadInput(doubt.doubt, file=doubt.file, line=doubt.line)),
-            "topic": doubt.topic,
-        }
-        if doubt.topic == "grades":
-            context["offer"] = scale_offer(upload.project, doubt.choices)
-        if doubt.topic != "made_by":
-            asks = {"grades": form.ask_grades, "sheet": form.ask_sheet}
-            asks.get(doubt.topic, form.ask_columns)(doubt.choices)
+        if doubt.topic != "grades":
+            return {"doubt": doubt}
+        form.ask_grades(doubt.choices)
+        return {"doubt": doubt, "offer": scale_offer(upload.project, doubt.choices)}
     except Failure as failure:
-        context["problem"] = str(failure)
-    return context
+        return {"problem": str(failure)}
+    return {"preview": preview}
 
 
 def _load(
-    request: ProjectRequest, upload: Upload, form: AnswersForm, choices: dict[str, bool]
+    request: ProjectRequest, upload: Upload, form: AnswersForm, options: ReadOptions, choices: dict[str, bool]
 ) -> HttpResponse:
     from loading.uploads.actions import load_upload
 
@@ -115,7 +116,7 @@ def _load(
         raise BadInput("Say who made these labels: people or a model.")
     loaded = load_upload(
         upload=upload,
-        options=form.options,
+        options=options,
         annotator=form.answer("annotator"),
         made_by=made_by,
         by=request.member,

@@ -68,6 +68,8 @@ def test_queries_from_a_log_stay_text_on_the_pages(page, project, lead, tmp_path
     page.get_by_text("Worth a second look").wait_for()
     assert_accessible(page)
     page.get_by_label("Query log").set_input_files(tmp_path / "log.csv")
+    page.get_by_role("button", name="Preview the log").click()
     page.get_by_role("button", name="Draw the sample").click()
+    page.wait_for_url("**/query-sets/*/")
     page.get_by_role("cell", name="<script>x</script>").wait_for()
     assert_accessible(page)

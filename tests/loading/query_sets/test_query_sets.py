@@ -78,8 +78,9 @@ def test_strata_follow_frequency_and_a_sample_is_as_full_as_it_can_be(counts, si
 
 def test_a_log_can_be_sampled_on_the_page_and_by_the_api(project, lead, lead_client, log):
     with log.open() as file:
-        sent = {"form": "log", "log-file": file, "log-size": 3, "log-seed": 0}
-        assert "Drew 3 queries" in lead_client.post("/projects/shop/query-sets/", sent, follow=True).text
+        preview = lead_client.post("/projects/shop/query-sets/", {"form": "log", "log-file": file}).url
+    assert "Different queries" in lead_client.get(preview).text and not project.queries.exists()
+    assert "Drew 3 queries" in lead_client.post(preview, {"load": "", "size": 3, "seed": 0}, follow=True).text
     with log.open() as file:
         reply = api_client(lead).post("/api/projects/shop/query-sets/sample/", {"file": file, "size": 6})
     assert (reply.status_code, len(reply.json()["queries"])) == (201, 6)

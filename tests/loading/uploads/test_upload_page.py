@@ -30,7 +30,7 @@ def test_a_lead_gets_from_spreadsheets_to_a_pool(project, lead, open_page, workb
     press(page, "Preview again")
     expect(page.get_by_role("alert")).to_contain_text("known to hold the document's id")
     assert_accessible(page)
-    page.get_by_label("Document's id").select_option("Artikel")
+    page.get_by_label("Artikel").select_option(label="Document's id")
     press(page, "Preview again")
     expect(page.get_by_role("cell", name="<script>lamp</script>")).to_be_visible()
     assert not project.documents.exists()
@@ -60,8 +60,8 @@ def test_labels_are_loaded_only_once_the_lead_has_settled_columns_grades_and_mak
         "labels",
         write("team.csv", "query,id,ana_rating,bo_rating,final_rating\nlamp,17,Very good,1,2\n"),
     )
-    page.get_by_label("ana_rating", exact=True).check()
-    page.get_by_label("bo_rating", exact=True).check()
+    page.get_by_label("ana_rating", exact=True).select_option(label="Grade")
+    page.get_by_label("bo_rating", exact=True).select_option(label="Grade")
     press(page, "Preview again")
     page.get_by_label("“Very good” means").select_option("3")
     assert_accessible(page)

@@ -84,7 +84,7 @@ PAGES: dict[str, dict[str, Any]] = {
     "project-delete": {"confirm": "{projects}"},
     "project-new": {"title": "New", "scale": "0-3"},
     "queries-remove": {"ids": "q2"},
-    "query-sets": {"form": "log", "log-file": file("log.csv"), "log-size": 20, "log-seed": 0},
+    "query-sets": {"form": "log", "log-file": file("log.csv")},
     "queue": {"reservation_minutes": 5},
     "queue-pool": {"overlap": 3},
     "ranking-checks": TOP_TEN | {"judge": JUDGE, "label_queries": 0},
