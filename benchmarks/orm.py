@@ -55,7 +55,7 @@ def measure(repeats: int) -> None:
     print("| CPU time | As it is, in SQL | With the ORM |\n|---|--:|--:|")
     print(f"| Save a label and get the next pair, in all | {cpu_ms(label_one, repeats)} | |")
     pairs = reserve_pairs(member=member, count=1)
-    texts = [f"pair__query__{name}" for name in ("key", "text", "description", "narrative")]
+    texts = [f"pair__query__{name}" for name in ("key", "text", "description", "narrative", "context")]
     texts += [f"pair__document__{name}" for name in ("key", "body")]
     texts += ["project__revision", "pair", "gold__grade", "gold__explanation"]
     with lock_queue(project.pk) as queue:

@@ -88,6 +88,8 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
         },
         "parser": PARSER,
         **_image_parts(judge, project),
+        # Left out while there are none, so that earlier fingerprints stay as they are.
+        **({"query_columns": project.shown_query_columns} if project.shown_query_columns else {}),
     }
 
 
@@ -99,6 +101,8 @@ def _image_parts(judge: Judge, project: Project) -> dict[str, list[str]]:
 
 def changed_parts(then: Mapping[str, Any], today: Mapping[str, Any]) -> list[str]:
     changes = [f"{words} changed." for name, words in PART_NAMES.items() if then[name] != today[name]]
+    if then.get("query_columns") != today.get("query_columns"):
+        changes.append("Which of the queries' columns are shown changed.")
     # A judge that was tried without images goes on without them, whatever is offered later.
     if then.get("images_sent") and then["image_fields"] != today.get("image_fields"):
         changes.append("Which images are sent changed.")
@@ -131,8 +135,10 @@ def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[in
     found = {}
     for start in range(0, len(pair_ids), BATCH):
         rows = _rows(judge, Pair.objects.filter(pk__in=pair_ids[start : start + BATCH]))
-        for pk, revision, body, query, description, narrative, recorded in rows:
+        for pk, revision, body, query, description, narrative, context, recorded in rows:
             fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
+            if context and "query_columns" in parts:
+                narrative = f"{narrative}\n{context}".lstrip("\n")
             question = Question(query, fields, description, narrative, recorded)
             found[pk] = PairQuestion(question, question.key, pk, revision)
     return [found[pk] for pk in pair_ids if pk in found]
@@ -159,6 +165,7 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
         "query__text",
         "query__description",
         "query__narrative",
+        "query__context",
     ]
     return list(pairs.values_list("pk", *columns, recorded))
 

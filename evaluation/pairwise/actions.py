@@ -95,8 +95,8 @@ def plan_in_project(
             query: listed[:k] for query, listed in rows.values_list("query", "documents").iterator()
         }
     asked = project.queries.filter(key__in=keys) if keys else project.queries.all()
-    texts = asked.values_list("key", "text", "description", "narrative")
-    queries = {key: Query(*words) for key, *words in texts}
+    texts = asked.values_list("key", "text", "description", "narrative", "context")
+    queries = {key: Query(text, need, "\n".join(filter(None, more))) for key, text, need, *more in texts}
     documents = project.documents.filter(
         key__in=long_list(pl.Series(documents_in(rankings), dtype=pl.String))
     )

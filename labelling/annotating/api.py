@@ -29,6 +29,7 @@ class GivenQuerySerializer(serializers.Serializer[Any]):
     text = serializers.CharField()
     description = serializers.CharField(allow_blank=True)
     narrative = serializers.CharField(allow_blank=True)
+    context = serializers.CharField(allow_blank=True, help_text="The other columns that are shown.")  # type: ignore[assignment]
 
 
 class GivenDocumentSerializer(serializers.Serializer[Any]):

@@ -35,7 +35,7 @@ def assigned_pairs(member: Member, pair_ids: list[int]) -> list[AssignedPair]:
         assigned.append(
             AssignedPair(
                 pk,
-                dict(zip(("id", "text", "description", "narrative"), query, strict=True)),
+                dict(zip(("id", "text", "description", "narrative", "context"), query, strict=True)),
                 document,
                 revision,
                 shown_fields(member.project.shown_fields, document.fields),

@@ -12,7 +12,14 @@ from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.queue.pacing import BATCH_ROWS, write_batches
 
-BLANK_QUERY: dict[str, Any] = {"text": "", "description": "", "narrative": "", "tags": []}
+BLANK_QUERY: dict[str, Any] = {
+    "text": "",
+    "description": "",
+    "narrative": "",
+    "context": "",
+    "tags": [],
+    "columns": {},
+}
 
 
 def discard_staged(project: Project) -> None:

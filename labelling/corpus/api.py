@@ -25,7 +25,7 @@ class LoadedQuerySerializer(serializers.ModelSerializer[Query]):
 
     class Meta:
         model = Query
-        fields = ["id", "text", "description", "narrative", "tags"]
+        fields = ["id", "text", "description", "narrative", "tags", "columns"]
 
 
 class LoadedDocumentSerializer(serializers.Serializer[Document]):

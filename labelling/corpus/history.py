@@ -73,7 +73,7 @@ class FieldRules:
         return self.bearing.get(name, usual)
 
 
-QUERY_FIELDS = ("text", "description", "narrative")
+QUERY_FIELDS = ("text", "description", "narrative", "context")
 QUERY_RULES = FieldRules([], [], dict.fromkeys(QUERY_FIELDS, True))
 
 

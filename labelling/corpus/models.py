@@ -31,6 +31,9 @@ class Query(models.Model):
     description = models.TextField(blank=True, db_default="")
     narrative = models.TextField(blank=True, db_default="")
     tags = models.JSONField(default=list)
+    # The file's other columns by name, and the text that raters see of those that are shown.
+    columns = models.JSONField(default=dict, db_default={})
+    context = models.TextField(blank=True, db_default="")
 
     objects = StoredQueries()
     with_staged = models.Manager["Query"]()

@@ -78,7 +78,7 @@ def field_rules(project: Project) -> FieldRules:
 
 
 def query_body(*texts: str) -> str:
-    """Returns a query's text, description and narrative as a JSON object, without those that are blank."""
+    """Returns a query's `QUERY_FIELDS` as a JSON object, without those that are blank."""
     return orjson.dumps({name: text for name, text in zip(QUERY_FIELDS, texts, strict=True) if text}).decode()
 
 

@@ -25,6 +25,7 @@ from labelling.changes.recording import taking_turn
 from labelling.corpus.bulk import delete_rows
 from labelling.corpus.display import KINDS
 from labelling.corpus.fields import set_fields
+from labelling.corpus.query_context import show_query_columns
 from labelling.corpus.revisions import LabelsLost
 from labelling.corpus.selectors import field_names, loaded_documents
 from labelling.projects.access import make_lead
@@ -67,6 +68,7 @@ def change_settings(
     highlight_query: bool | None = None,
     shown_fields: Sequence[Mapping[str, str]] | None = None,
     bears_on_relevance: Mapping[str, bool | None] | None = None,
+    shown_query_columns: Sequence[str] | None = None,
 ) -> LabelsLost:
     """Changes a project's settings, and returns the labels that stop counting.
 
@@ -84,6 +86,9 @@ def change_settings(
     if switched := [name for name, bears in (bears_on_relevance or {}).items() if bears is not None]:
         _check_fields(project, [{"name": name, "kind": "text"} for name in switched])
     lost = LabelsLost()
+    if shown_query_columns is not None:
+        with taking_turn(project):
+            show_query_columns(project=project, names=shown_query_columns)
     if shown_fields is not None or bears_on_relevance:
         with taking_turn(project):
             lost = set_fields(project=project, shown=shown_fields, bearing=bears_on_relevance)

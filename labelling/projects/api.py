@@ -78,6 +78,9 @@ class ProjectSettingsSerializer(serializers.Serializer[Any]):
     shown_fields = FieldChoiceSerializer(
         many=True, required=False, help_text="In order. Empty shows every field that isn't hidden."
     )
+    shown_query_columns = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Of the queries' other columns."
+    )
     hidden_fields = serializers.ListField(
         child=serializers.CharField(), read_only=True, help_text="Those that came after the first labels."
     )

@@ -6,6 +6,7 @@ from core.cli.output import print_table
 from core.cli.paths import INPUT
 from jobs.foreground import run_in_foreground
 from labelling.corpus.display import chosen_fields, hidden_names, usual_kind
+from labelling.corpus.query_context import query_column_names
 from labelling.projects.actions import NEW_FIELDS, change_settings, create_project, delete_project
 from labelling.projects.selectors import all_projects, get_project
 from labelling.rubrics.text import SCALES, USUAL_SCALE, read_rubric, starter_rubric
@@ -54,6 +55,13 @@ def delete(project: str, confirm: str) -> None:
     "--show", multiple=True, metavar="FIELD[=KIND]", help="In order; as title, text, image, link or price."
 )
 @click.option("--show-all", is_flag=True, help="Show every field.")
+@click.option(
+    "--query-column",
+    "query_columns",
+    multiple=True,
+    metavar="NAME",
+    help="One of the queries' other columns, to show with each query. An empty name shows none.",
+)
 @click.option("--highlight/--no-highlight", default=None, help="Highlight the query's words in documents.")
 @click.option(
     "--bears",
@@ -67,6 +75,7 @@ def settings(
     title: str | None,
     show: tuple[str, ...],
     show_all: bool,
+    query_columns: tuple[str, ...],
     highlight: bool | None,
     bears: tuple[tuple[str, str], ...],
 ) -> None:
@@ -74,7 +83,7 @@ def settings(
     if show and show_all:
         raise click.UsageError("Give --show or --show-all, not both.")
     opened = get_project(project)
-    before = opened.shown_fields
+    before = opened.shown_fields, opened.shown_query_columns
     choices = [choice.rsplit("=", 1) if "=" in choice else (choice, usual_kind(choice)) for choice in show]
     fields = [{"name": name, "kind": kind} for name, kind in choices] if show or show_all else None
     lost = change_settings(
@@ -83,15 +92,19 @@ def settings(
         highlight_query=highlight,
         shown_fields=fields,
         bears_on_relevance={name: BEARS[word] for name, word in bears},
+        shown_query_columns=list(filter(None, query_columns)) if query_columns else None,
     )
     for note in lost.notes:
         click.echo(note, err=True)
-    if opened.shown_fields != before:
+    if (opened.shown_fields, opened.shown_query_columns) != before:
         click.echo(NEW_FIELDS, err=True)
     shown = ", ".join(f"{field['name']}={field['kind']}" for field in chosen_fields(opened.shown_fields))
     click.echo(f"Title: {opened}\nShown: {shown or 'every field'}")
     if hidden := hidden_names(opened.shown_fields):
         click.echo(f"Hidden, as they came after the first labels: {', '.join(hidden)}")
+    if names := query_column_names(opened):
+        marked = (f"{name} ({'shown' if name in opened.shown_query_columns else 'hidden'})" for name in names)
+        click.echo(f"The queries' other columns: {', '.join(marked)}")
     for name, does in opened.bears_on_relevance.items():
         click.echo(f"{name} bears on relevance: {'yes' if does else 'no'}")
     click.echo(f"Query words highlighted: {'yes' if opened.highlight_query else 'no'}")

@@ -21,6 +21,8 @@ class Project(models.Model):
     earlier_shown_fields = models.JSONField(default=list)
     # The lead's word on whether a change to a field stops labels counting, by the field's name.
     bears_on_relevance = models.JSONField(default=dict)
+    # Those of the queries' other columns that people and judges see.
+    shown_query_columns = models.JSONField(default=list, db_default=[])
     # Goes up with each change to a document, a query or the shown fields. A grade records the one it saw.
     revision = models.PositiveIntegerField(default=0)
     highlight_query = models.BooleanField(default=False)

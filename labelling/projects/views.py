@@ -14,6 +14,7 @@ from core.forms import EditForm, Form, failures_on
 from labelling.corpus.display import HIDDEN, KINDS, chosen_fields, shown_fields, usual_kind
 from labelling.corpus.fields import has_labels
 from labelling.corpus.meaning import usually_bears_on_relevance
+from labelling.corpus.query_context import query_column_names
 from labelling.corpus.selectors import DOCUMENTS_READ, field_names, loaded_documents
 from labelling.projects.access import ProjectRequest, UserRequest, lead_page
 from labelling.projects.actions import MAX_TITLE, NEW_FIELDS, change_settings, create_project, delete_project
@@ -128,12 +129,17 @@ def settings(request: ProjectRequest, project: Project) -> HttpResponse:
             return redirect("settings", project.slug)
     rows = _first_rows(project)
     context = {"general": general, "rows": FieldForms(initial=rows), "new_fields": NEW_FIELDS}
+    context["query_columns"] = query_column_names(project)[:MOST_FIELDS]
     return render(request, "labelling/projects/settings.html", context | _preview(project, _chosen(rows)))
 
 
 @lead_page
 def choose_fields(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method != "POST":
+        return redirect("settings", project.slug)
+    if "query_columns" in request.POST:
+        change_settings(project=project, shown_query_columns=request.POST.getlist("query_column"))
+        messages.success(request, f"Saved. {NEW_FIELDS}")
         return redirect("settings", project.slug)
     rows = FieldForms(request.POST)
     chosen = _chosen(rows.cleaned_data) if rows.is_valid() else []

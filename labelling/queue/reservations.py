@@ -50,7 +50,8 @@ READ_ASSIGNMENT = """
     WHERE p.id = %(pair)s
 """
 READ_TEXTS = """
-    SELECT p.id, q.key, q.text, q.description, q.narrative, d.key, d.body, j.revision, g.grade, g.explanation
+    SELECT p.id, q.key, q.text, q.description, q.narrative, q.context,
+        d.key, d.body, j.revision, g.grade, g.explanation
     FROM labelling_pair p
     JOIN labelling_project j ON j.id = p.project_id
     JOIN labelling_query q ON q.id = p.query_id

@@ -13,7 +13,9 @@ from labelling.changes.models import Change
 from labelling.changes.recording import Draft, kept_rows
 from labelling.corpus.bulk import delete_rows
 from labelling.corpus.fields import unhide_fields
+from labelling.corpus.history import QUERY_FIELDS
 from labelling.corpus.models import Document, EarlierText, OutdatedText, Query
+from labelling.corpus.query_context import refresh_contexts
 from labelling.corpus.revisions import Part, restore_texts
 from labelling.pool.models import Pair
 from labelling.queue.pacing import BATCH_ROWS
@@ -47,7 +49,7 @@ def stage_queries(draft: Draft, plan: QueryPlan) -> None:
     insert_new_queries(plan)
     before: dict[int, dict[str, Any]] = {}
     for query, values in plan.updates:
-        names = [name for name in values if name == "tags" or query.pk not in plan.edits]
+        names = [name for name in values if name not in QUERY_FIELDS or query.pk not in plan.edits]
         before[query.pk] = {name: getattr(query, name) for name in FIELDS if name in names}
     for query, _ in plan.renamed:
         before.setdefault(query.pk, {})["key"] = query.key
@@ -81,6 +83,9 @@ def undo_texts(draft: Draft, notes: list[str]) -> None:
     def publish() -> None:
         draft.labels_lost += restore_texts(draft.project, change.details.get("revisions", [])).count
         stay = {"Documents": _undo_documents(change, documents), "Queries": _undo_queries(change, queries)}
+        if queries.height or change.details.get("revisions"):
+            # The lead may have shown other columns since.
+            refresh_contexts(draft.project)
         if change.details.get("hidden_fields") and not stay["Documents"]:
             unhide_fields(draft.project, change.details["hidden_fields"])
         notes.extend(
@@ -115,7 +120,7 @@ def _undo_queries(change: Change, rows: pl.DataFrame) -> int:
         if key and not change.project.queries.filter(key=key).exists():
             rename_query(Query.objects.get(pk=pk), key)
         Query.objects.filter(pk=pk).update(
-            **{n: v for n, v in values.items() if n == "tags" or pk not in used}
+            **{n: v for n, v in values.items() if n not in QUERY_FIELDS or pk not in used}
         )
     new = rows.filter(pl.col("before").is_null())["id"]
     unused = _without(new, used)

@@ -1,5 +1,6 @@
 """Checks whole columns of cells. Each error names the first line that fails."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
@@ -11,6 +12,7 @@ from core.wording import quoted
 
 # What a spreadsheet makes of a long number, such as a barcode, once it has dropped the last digits.
 ROUNDED_ID = r"^\d[.,]\d+E\+\d\d$"
+TOTAL = r"^((grand )?totals?|sum):?$"
 
 
 def trimmed(table: pl.DataFrame, name: str | None) -> pl.Series:
@@ -25,6 +27,11 @@ def same_text(text: str) -> str:
 
 def same_words(text: str) -> str:
     return same_text(unicodedata.normalize("NFKC", text).casefold())
+
+
+def same_name(text: str) -> str:
+    """Normalises a rater's name, so that one person doesn't count as two who agree."""
+    return same_words(text).rstrip(".")
 
 
 def spelt_one_way(texts: pl.Series, likeness: Callable[[str], str]) -> pl.Series:
@@ -62,6 +69,16 @@ def check_ids(
         if row := first_row(frame, ids.str.contains(ROUNDED_ID)):
             cause = f"A spreadsheet has rounded the {name} to {quoted(row[name])}. Format its column as text."
             raise row_error(cause, row, file)
+
+
+def refuse_totals(ids: pl.Series, others: pl.DataFrame, line: int | None, file: str) -> None:
+    """Refuses a last row that a spreadsheet added: `Total`, with nothing beside it but numbers."""
+    cells = [cell for cell in map(str.strip, others.row(-1)) if cell] if others.width else []
+    is_named_so = re.search(TOTAL, ids[-1].lower())
+    if is_named_so and cells and all(re.search(r"^\W*\d[\d\W]*$", cell) for cell in cells):
+        raise BadInput(
+            "This looks like a row of totals. Delete it or, if it is data, move it up.", file=file, line=line
+        )
 
 
 def first_repeat(

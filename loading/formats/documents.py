@@ -12,7 +12,15 @@ import polars as pl
 from core import limits
 from core.text_files import Source
 from core.wording import quoted
-from loading.formats.cells import both_lines, check_ids, first_repeat, first_row, row_error, trimmed
+from loading.formats.cells import (
+    both_lines,
+    check_ids,
+    first_repeat,
+    first_row,
+    refuse_totals,
+    row_error,
+    trimmed,
+)
 from loading.formats.columns import LINE, Columns
 from loading.formats.json_records import cell, record_batches
 from loading.formats.json_values import is_json, parse
@@ -80,7 +88,9 @@ def _from_table(source: DataFile) -> Iterator[pl.DataFrame]:
         if last < rows.height:
             yield _with_variants_joined(rows.head(-last))
         waiting = [rows.tail(last)]
-    yield _with_variants_joined(waiting[0])
+    (rows,) = waiting
+    refuse_totals(rows["document"], rows["cells"].struct.unnest(), rows["line"][-1], source.name)
+    yield _with_variants_joined(rows)
 
 
 def _with_variants_joined(rows: pl.DataFrame) -> pl.DataFrame:

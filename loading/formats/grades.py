@@ -8,7 +8,7 @@ import polars as pl
 
 from core import limits
 from core.wording import quoted
-from loading.formats.cells import row_error, same_words, spelt_one_way, trimmed
+from loading.formats.cells import row_error, same_name, spelt_one_way, trimmed
 from loading.formats.columns import Columns, plain
 from loading.formats.options import AmbiguousFile
 from loading.formats.pair_table import PairTable
@@ -101,7 +101,7 @@ def label_cells(pairs: PairTable) -> pl.DataFrame:
             for name in raters
         )
     else:
-        rater = spelt_one_way(trimmed(table, rater_column), same_words)
+        rater = spelt_one_way(trimmed(table, rater_column), same_name)
         grades = columns.chosen["grade"]
         value = trimmed(table, grades)
         by_model = _by_model(pairs) | bool(re.search(MODEL_RATER, grades))

@@ -8,7 +8,7 @@ import polars as pl
 from core.errors import BadInput
 from core.text_files import Source
 from core.wording import quoted
-from loading.formats.cells import check_ids, first_row, numbers, row_error, trimmed
+from loading.formats.cells import TOTAL, check_ids, first_row, numbers, row_error, trimmed
 from loading.formats.columns import LINE, Columns, plain
 from loading.formats.columns import USUAL_NAMES as ROLE_NAMES
 from loading.formats.options import DataFile, ReadOptions
@@ -21,7 +21,6 @@ USUAL_NAMES = {
 HEADER_NAMES = [*" ".join([*USUAL_NAMES.values(), *ROLE_NAMES["count"]]).split(), "q", "clicks"]
 # What Google Analytics writes where it has no search term.
 NO_QUERY = ["", "(not set)", "(not provided)", "(other)"]
-TOTAL = r"^((grand )?totals?|sum):?$"
 MOST_COUNT = 10**12
 TIME_FORMATS = ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
 # Seconds since 1970 stay below this until the year 5138, and milliseconds have been above it since 1973.

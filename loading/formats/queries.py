@@ -11,7 +11,15 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from core.text_files import Source
 from core.wording import quoted
-from loading.formats.cells import both_lines, check_ids, first_repeat, first_row, row_error, trimmed
+from loading.formats.cells import (
+    both_lines,
+    check_ids,
+    first_repeat,
+    first_row,
+    refuse_totals,
+    row_error,
+    trimmed,
+)
 from loading.formats.columns import LIKE_A_NUMBER, LINE, Columns
 from loading.formats.options import DEFAULTS, DataFile, ReadOptions
 from loading.formats.tables import read_table, refuse_other_trec_kind
@@ -36,6 +44,8 @@ def read_queries(path: Path | str, *, options: ReadOptions = DEFAULTS) -> pl.Dat
     query_columns(table, columns)
     text = columns.chosen["query"]
     ids = trimmed(table, columns.chosen.get("query_id", text))
+    if ids[-1] == table[text][-1].strip():
+        refuse_totals(ids, pl.DataFrame([table[name] for name in columns.kept]), table[LINE][-1], source.name)
     frame = pl.DataFrame(
         {
             "query": ids,

@@ -86,7 +86,7 @@ def _plan(
     queries = sorted(chosen, key=lambda query: query.key)
     plan = QueryPlan(project, Decision.NONE)
     plan.updates = [(query, {"text": ""}) for query in queries]
-    plan.edits = {q.pk: (query_body(q.text, q.description, q.narrative), "{}") for q in queries}
+    plan.edits = {q.pk: (query_body(q.text, q.description, q.narrative, q.context), "{}") for q in queries}
     plan.labels_lost = labels_lost_by(project, "query", plan.edits, plan.decision)
     leaving = pool_rows(Pair.objects.pooled().filter(query__in=long_list(pl.Series(list(plan.edits)))))
     return Removed([query.key for query in queries], leaving.height, plan.labels_lost.count), plan, leaving

@@ -12,7 +12,14 @@ from core.limits import NAME_CHARACTERS
 from core.text_files import NAMELESS
 from core.wording import quoted
 from labelling.projects.models import Project
-from loading.formats.cells import check_ids, first_repeat, refuse_repeats, same_words, spelt_one_way
+from loading.formats.cells import (
+    check_ids,
+    first_repeat,
+    refuse_repeats,
+    same_name,
+    same_words,
+    spelt_one_way,
+)
 from loading.formats.grades import MODEL_RATER
 from loading.formats.labels import LabelFile, read_labels
 from loading.formats.options import MAKERS, AmbiguousFile, ReadOptions
@@ -190,7 +197,7 @@ def check_labels(
 def _with_members_names(project: Project, labels: pl.DataFrame) -> pl.DataFrame:
     """Ana in one file and ana in another would count as two people who agree."""
     members = pl.Series(list(project.members.order_by("pk").values_list("name", flat=True)), dtype=pl.String)
-    raters = spelt_one_way(pl.concat([members, labels["rater"]]), same_words).slice(len(members))
+    raters = spelt_one_way(pl.concat([members, labels["rater"]]), same_name).slice(len(members))
     return labels.with_columns(
         rater=labels["rater"].zip_with(labels["rater"].is_in(members.implode()), raters)
     )

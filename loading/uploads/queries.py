@@ -15,12 +15,13 @@ from labelling.corpus.bulk import insert_rows
 from labelling.corpus.history import QUERY_FIELDS, Decision
 from labelling.corpus.meaning import reads_the_same
 from labelling.corpus.models import Query, Ranking
+from labelling.corpus.query_context import context_text, shown_columns
 from labelling.corpus.revisions import LabelsLost, edit_texts, labels_lost_by, query_body
 from labelling.projects.models import Project
 from labelling.queue.pacing import BATCH_ROWS
 from loading.formats.cells import same_words
 
-FIELDS = (*QUERY_FIELDS, "tags")
+FIELDS = (*QUERY_FIELDS, "tags", "columns")
 MADE_UP_ID = re.compile(r"(log|synthetic)-[0-9a-f]{12}")
 
 
@@ -68,7 +69,7 @@ def plan_queries(
     keep_labels: bool = False,
     ask_again: bool = False,
 ) -> QueryPlan:
-    """Compares a frame of `query, text` and any of `description, narrative, tags` with what is stored.
+    """Compares a frame of `query, text`, and any of `FIELDS`, with what is stored.
 
     A blank cell keeps the stored value, unless told to `replace`. With `ask_again`, people's labels stop
     counting where a query gains a description.
@@ -82,8 +83,10 @@ def plan_queries(
     others = [query for key, query in by_key.items() if key not in keys_in_file and query.text]
     # Of queries with the same words, one that has no id of its own comes last, and so is found.
     by_words = {same_words(query.text): query for query in sorted(others, key=has_no_id)}
+    shown = shown_columns(project)
     for row in frame.iter_rows(named=True):
-        given = {name: row.get(name) or "" for name in QUERY_FIELDS} | {"tags": row.get("tags") or []}
+        given: dict[str, Any] = {name: row.get(name) or "" for name in QUERY_FIELDS}
+        given["tags"] = row.get("tags") or []
         query = by_key.get(row["query"])
         # A query that is known only by its text, here or in the project, is the one with that text.
         twin = by_words.get(same_words(row["text"]))
@@ -91,9 +94,12 @@ def plan_queries(
             query = by_words.pop(same_words(row["text"]))
             if has_no_id(query) and row["text"] != row["query"]:
                 plan.renamed.append((query, row["query"]))
+        columns = json.loads(row.get("columns") or "{}")
+        given["columns"] = columns if query is None or replace else query.columns | columns
+        given["context"] = context_text(shown, given["columns"])
         if query is None:
             texts = (str(given[name]) for name in QUERY_FIELDS)
-            plan.new_rows.append((row["query"], *texts, json.dumps(given["tags"])))
+            plan.new_rows.append((row["query"], *texts, json.dumps(given["tags"]), json.dumps(columns)))
         else:
             _compare(plan, query, given, replace=replace)
     plan.labels_lost = labels_lost_by(project, "query", plan.edits, decision)

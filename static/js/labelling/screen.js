@@ -35,6 +35,7 @@ export function showPair({ pair, query, element, feedback, comment }) {
     byId("query-text").textContent = query.text || query.id;
     byId("query-description").textContent = query.description;
     byId("query-narrative").textContent = query.narrative;
+    byId("query-context").textContent = query.context ?? "";
   }
   byId("query").classList.toggle("changed", changed);
   byId("new-query").hidden = !changed;

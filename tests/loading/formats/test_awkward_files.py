@@ -117,6 +117,8 @@ def test_a_file_is_read_as_its_writer_meant_it_and_so_is_its_zip(write, read, na
     ("read", "name", "content", "options", "cause"),
     [
         (labels, "a.csv", "query,docid,rating\ntent,a,1\ntent,,2\n", {}, "line 3: The document is blank"),
+        (documents, "a.csv", "sku,title,price\na,Tent,9\nTotal,,9\n", {}, "line 3: This looks like a row of"),
+        (queries, "a.csv", "query,searches\ntent,9\nTotal,9\n", {}, "line 3: This looks like a row of"),
         (documents, "a.ndjson", '{"delete": {"_id": 1}}\n', {}, "line 1: This deletes"),
         (documents, "a.ndjson", '{"index": {"_id": 1}}\n', {}, "line 1: Expected the document"),
         (documents, "a.csv", "id,text\n1,a\n", {"encoding": "rot13"}, "No encoding is called “rot13”"),
@@ -157,6 +159,11 @@ def test_scores_and_ranks_that_disagree_are_said_to(write, name, start, row):
     sound = [("p", "a", 1, 0.2), ("p", "b", 2, 0.2), ("q", "a", 3, 0.9)]
     assert notes(*sound) == []
     assert "disagree for 1 query, such as “q”" in notes(*sound, ("q", "b", 1, 0.1))[0]
+
+
+def test_one_rater_typed_in_several_ways_is_one(write):
+    path = write("a.csv", "query,id,grade,rater\nq,a,1,Ana\nq,b,1,ANA.\nq,a,2,Bo\n")
+    assert read_labels(path).frame["rater"].to_list() == ["Ana", "Ana", "Bo"]
 
 
 def test_a_querys_other_columns_are_kept(write):
