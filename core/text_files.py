@@ -57,7 +57,7 @@ class Source:
         with self._open() as stream:
             self.start = stream.read(MB)
         # Only Unicode shows itself in its bytes. Any guess at a code page would garble some text in silence.
-        self.encoding = json.detect_encoding(self.start)
+        self.encoding: str = json.detect_encoding(self.start)
         if encoding and self.encoding == "utf-8":
             self.encoding = encoding
         self.is_workbook = self.start.startswith(WORKBOOK_SIGNATURES)

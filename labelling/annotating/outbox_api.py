@@ -95,7 +95,9 @@ class OutboxView(MemberView):
                 "pairs": list(map(_shown, pairs)),
                 "refused": refused,
                 "rubric_version": newest_rubric(self.project.pk).version,
-                "fields_version": crc32(json.dumps(self.project.shown_fields).encode()),
+                "fields_version": crc32(
+                    json.dumps([self.project.shown_fields, self.project.shown_query_columns]).encode()
+                ),
                 "set_aside": self.member.set_aside_at is not None,
             }
         )

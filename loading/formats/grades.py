@@ -142,6 +142,8 @@ def exported_rows(pairs: PairTable) -> pl.DataFrame:
     """Returns `query, document, given_by` of the rows that one of qrelgate's exports says are people's."""
     names = {plain(name): name for name in pairs.columns.names}
     source, given_by = (trimmed(pairs.table, names.get(name)) for name in ("source", "givenby"))
+    if "givenby" in names:
+        pairs.columns.taken.update(names.get(name, "") for name in ("givenby", "freeze", "certificate"))
     rows = pairs.pairs.select("query", "document", given_by=given_by.str.strip_prefix("'"))
     return rows.filter(source.is_in(["people", "ruling"]) & (given_by != ""))
 
