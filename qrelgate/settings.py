@@ -155,7 +155,12 @@ REST_FRAMEWORK = {
     # An error may quote what was sent, which need not be valid Unicode.
     "UNICODE_JSON": False,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "qrelgate", "VERSION": "1", "COMPONENT_SPLIT_REQUEST": True}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "qrelgate",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"JudgeKindEnum": "calibration.judges.models.KINDS"},
+}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]

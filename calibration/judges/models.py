@@ -6,6 +6,8 @@ from calibration.endpoints.models import Endpoint
 from calibration.judges.backends import BACKENDS, JudgeBackend
 from labelling.rubrics.models import Rubric
 
+KINDS = [(kind, backend.label) for kind, backend in BACKENDS.items()]
+
 
 class Judge(models.Model):
     """One version of a judge. An edit that could change a grade makes the next."""
@@ -13,7 +15,7 @@ class Judge(models.Model):
     project = models.ForeignKey("labelling.Project", models.CASCADE, related_name="judges")
     name = models.CharField(max_length=100)
     version = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10, choices={kind: b.label for kind, b in BACKENDS.items()})
+    kind = models.CharField(max_length=10, choices=KINDS)
     # The model's name, `module:Class`, or the SHA-256 of the recorded grades.
     model = models.CharField(max_length=200, blank=True)
     endpoint = models.ForeignKey(Endpoint, models.PROTECT, null=True, blank=True, related_name="judges")
