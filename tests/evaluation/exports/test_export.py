@@ -177,7 +177,7 @@ def test_a_ranklib_export_says_elsewhere_that_a_judge_made_it(project, freeze, q
     assert "--made-by" in qrelgate("load", project.slug, "labels", tmp_path / "cy.txt", status=2).stderr
 
 
-def test_peoples_export_is_known_to_the_freeze_and_loads_back(project, freeze, qrelgate, tmp_path):
+def test_peoples_export_is_known_to_the_freeze_and_loads_back_as_nothing(project, freeze, qrelgate, tmp_path):
     qrelgate("export", project.slug, "--source", "people", "-o", tmp_path / "cy.qrels")
     assert list(freeze.exports.values_list("grades", "judged")) == [(1, 0)]
-    assert "1 new" in qrelgate("load", project.slug, "labels", tmp_path / "cy.qrels").stdout
+    assert "nothing changed" in qrelgate("load", project.slug, "labels", tmp_path / "cy.qrels").stdout

@@ -27,7 +27,9 @@ def test_jobs_queue_it_and_bring_it_back_under_a_new_rubric_in_order_of_rank(pro
     first = work(annotator)
     assert [pair.rank <= 5 for pair in first] == [True] * 10 + [False] * 10
 
-    saved = save_rubric(project=project, text=replace(text_of(project.rubric), instructions="Be strict."))
+    saved = save_rubric(
+        project=project, text=replace(text_of(project.rubric), instructions="Be strict."), relabel=True
+    )
     assert "brings the queue up to date" in saved.summary
     run_waiting_jobs()
     assert work(annotator) == first
