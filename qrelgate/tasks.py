@@ -31,4 +31,6 @@ TASKS = {
     "spot_check": "evaluation.spot_checks.actions.start_spot_check",
 }
 # Each looks for work that is due and starts its jobs, every so many seconds.
-PERIODIC_TASKS: dict[str, tuple[str, float]] = {}
+PERIODIC_TASKS: dict[str, tuple[str, float]] = {
+    "ranking_checks": ("evaluation.ranking_checks.actions.finish_due_ranking_checks", 30),
+}

@@ -94,6 +94,12 @@ class JudgeStatus:
     def tone(self) -> str:
         return TONES.get(self.verdict, "warn")
 
+    @property
+    def story(self) -> str:
+        """Its sentence, what has become of its labels, and the next step."""
+        kept = STILL_COUNT if self.labels_count and self.verdict != Verdict.PASS else ""
+        return " ".join(filter(None, [self.sentence, kept, self.advice]))
+
     def as_dict(self) -> dict[str, Any]:
         decision = self.look.decision if self.look else {}
         return {
@@ -284,8 +290,7 @@ class Standing:
     def sentence(self) -> str:
         if self.status is None:
             return "It has never been calibrated."
-        kept = [STILL_COUNT] if self.labels_count and not self.is_frozen else []
-        return " ".join([self.status.sentence, *kept, self.status.advice]).strip()
+        return replace(self.status, labels_count=self.labels_count).story
 
     def as_dict(self) -> dict[str, Any]:
         return {

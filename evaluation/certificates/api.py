@@ -37,7 +37,10 @@ class ClaimSerializer(serializers.Serializer[Any]):
 
 
 class VerificationSerializer(serializers.Serializer[Any]):
-    verified = serializers.BooleanField()
+    verified = serializers.BooleanField(help_text="Whether every claim holds.")
+    summary = serializers.CharField(help_text="What was and wasn't checked.")
+    tone = serializers.CharField(help_text="good only if the certificate vouches for a file's grades.")
+    grades_vouched_for = serializers.IntegerField()
     claims = ClaimSerializer(many=True)
 
 

@@ -22,7 +22,7 @@ from core.http import attachment_headers
 from core.storable import printable
 from core.text_files import Source
 from evaluation.certificates.format import Certificate
-from evaluation.certificates.verification import kappa_figures, verify_certificate, verify_export
+from evaluation.certificates.verification import kappa_figures, verify
 from labelling.agreement.kappa import RaterAgreement
 from labelling.projects.models import Project
 from labelling.rubrics.selectors import earlier_wordings
@@ -158,12 +158,10 @@ def _look(look: Look, *, sealed: bool) -> dict[str, Any]:
 
 def verify_upload(certificate: Certificate, file: File[Any] | None) -> dict[str, Any]:
     """What `qrelgate verify` finds, for a file that came with a request."""
-    claims = verify_certificate(certificate)
-    if file:
-        with on_disk(file) as path:
-            digests = Source(path).digests()
-        claims.append(verify_export(certificate, name=printable(file.name or ""), digests=digests))
-    return {"verified": all(claim.holds for claim in claims), "claims": claims}
+    if not file:
+        return verify(certificate)
+    with on_disk(file) as path:
+        return verify(certificate, name=printable(file.name or ""), digests=Source(path).digests())
 
 
 def certificate_download(project: Project, freeze: int, format: str) -> HttpResponse:

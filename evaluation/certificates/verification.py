@@ -43,7 +43,38 @@ def verify_certificate(certificate: Certificate) -> list[Claim]:
     ]
 
 
-def verify_export(certificate: Certificate, *, name: str, digests: set[str]) -> Claim:
+def verify(certificate: Certificate, *, name: str = "", digests: set[str] | None = None) -> dict[str, Any]:
+    """Checks a certificate, and any file with these digests, and says what was and wasn't checked."""
+    claims = verify_certificate(certificate)
+    if digests:
+        claims.append(_export(certificate, name, digests))
+    holds = all(claim.holds for claim in claims)
+    file = next((file for file in certificate.exports if file.digest in (digests or ())), None)
+    if not holds:
+        tone, summary = "bad", f"Not verified. {next(claim for claim in claims if not claim.holds).sentence}"
+    elif file is None:
+        tone, summary = "warn", "The certificate's own figures hold. No file was checked."
+    elif not file.judged:
+        tone = "warn"
+        summary = (
+            f"The certificate's own figures hold. It vouches for no grade in {name}: this freeze gave none."
+        )
+    else:
+        tone = "good"
+        summary = f"Verified. The certificate's figures hold, and {name} is as it was exported."
+        if others := file.grades - file.judged:
+            summary += f" It vouches for {file.judged:,} of its grades, and not for the other {others:,}."
+    vouched = file.judged if file and holds else 0
+    return {
+        "verified": holds,
+        "tone": tone,
+        "summary": summary,
+        "grades_vouched_for": vouched,
+        "claims": claims,
+    }
+
+
+def _export(certificate: Certificate, name: str, digests: set[str]) -> Claim:
     for file in certificate.exports:
         if file.digest in digests:
             share = f"{file.judged:,}" if file.judged else "none"

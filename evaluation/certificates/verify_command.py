@@ -1,5 +1,6 @@
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -7,8 +8,8 @@ from core.cli.output import json_option, print_json
 from core.cli.paths import INPUT
 from core.storable import printable
 from core.text_files import Source
+from evaluation.certificates import verification
 from evaluation.certificates.format import read_certificate
-from evaluation.certificates.verification import verify_certificate, verify_export
 
 
 @click.command()
@@ -21,17 +22,16 @@ def verify(path: Path, qrels: Path | None, as_json: bool) -> None:
     With QRELS, also say whether that file was exported with it. Exits with 1 if anything doesn't hold.
     """
     found = read_certificate(path)
-    claims = verify_certificate(found)
-    if qrels:
-        claims.append(verify_export(found, name=qrels.name, digests=Source(qrels).digests()))
-    verified = all(claim.holds for claim in claims)
+    file: dict[str, Any] = {"name": qrels.name, "digests": Source(qrels).digests()} if qrels else {}
+    result = verification.verify(found, **file)
+    claims = result["claims"]
     if as_json:
-        print_json({"verified": verified, "claims": [asdict(claim) for claim in claims]})
+        print_json({**result, "claims": [asdict(claim) for claim in claims]})
     else:
         # The certificate may come from anyone, and its text must not pass for a line of the result.
-        subject = f"freeze {found.freeze} of {found.judge}, in {found.project}"
+        subject = f"Freeze {found.freeze} of {found.judge}, in {found.project}"
         lines = [f"{'ok    ' if claim.holds else 'FAILED'} {claim.sentence}" for claim in claims]
-        for line in [*lines, "", f"{'Verified' if verified else 'Not verified'}: {subject}."]:
+        for line in [subject, *lines, "", result["summary"]]:
             click.echo(printable(line))
-    if not verified:
+    if not result["verified"]:
         raise click.exceptions.Exit(1)

@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
+from calibration.gate.status import status_of
 from core.forms import Form
 from evaluation.certificates.selectors import (
     certificate_context,
@@ -22,9 +23,10 @@ class VerifyForm(Form):
 @lead_page
 def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
-    found = certificate_of(get_object_or_404(project.freezes, pk=freeze))
+    frozen = get_object_or_404(project.freezes, pk=freeze)
+    found = certificate_of(frozen)
     form = VerifyForm(request.POST, request.FILES) if request.method == "POST" else VerifyForm()
-    context = {**certificate_context(found), "form": form}
+    context = {**certificate_context(found), "form": form, "today": status_of(frozen.calibration)}
     if form.is_valid():
         context |= verify_upload(found, form.cleaned_data["file"])
     return render(request, "evaluation/certificates/certificate.html", context)

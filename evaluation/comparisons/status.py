@@ -8,7 +8,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.urls import reverse
 
-from calibration.gate.models import Freeze
+from calibration.gate import status as gate
+from calibration.gate.models import Freeze, Verdict
 from core.wording import listed
 from evaluation.comparisons.inputs import changes_since, inputs_of
 from evaluation.comparisons.models import Evaluation
@@ -134,7 +135,9 @@ def _raters(evaluation: Evaluation) -> dict[str, Any]:
 
 def _judge(freeze: Freeze) -> dict[str, Any]:
     decision = freeze.calibration.looks.values_list("decision", flat=True).last() or {}
+    today = gate.status_of(freeze.calibration)
     return {
+        "today": "" if today.verdict == Verdict.PASS else today.sentence,
         "name": str(freeze.fingerprint.judge),
         "freeze": freeze.pk,
         **{name: decision.get(name) for name in ("kappa_judge", "kappa_people")},

@@ -10,6 +10,7 @@ from evaluation.exports.actions import export_qrels, qrels_download
 from evaluation.exports.formats import FORMATS, SOURCES
 from evaluation.qrels.selectors import qrels_counts
 from labelling.annotating.models import Label
+from labelling.corpus.selectors import count_labels
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -56,7 +57,12 @@ def export_counts(request: ProjectRequest, project: Project) -> HttpResponse:
         .annotate(withheld=Subquery(withheld.annotate(count=Count("pk")).values("count")))
         .order_by("-pk")
     )
-    context = {"counts": counts, "total": sum(counts.values()), "freezes": freezes}
+    context = {
+        "counts": counts,
+        "total": sum(counts.values()),
+        "freezes": freezes,
+        "labels": count_labels(project),
+    }
     return render(request, "evaluation/exports/export_counts.html", context)
 
 

@@ -1,12 +1,14 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evaluation.qrels.selectors import cross_check
+from evaluation.qrels.selectors import cross_check, exported_grade
+from labelling.pool.api import CaseHistorySerializer
+from labelling.pool.selectors import PairDetail, pair_detail_or_404
 from labelling.projects.access import LeadView
 from loading.query_sets import interactions
 from loading.query_sets.interactions import load_upload
@@ -72,6 +74,32 @@ class CrossCheckView(LeadView):
         return self.get(request, project)
 
 
+class ExportedGradeSerializer(serializers.Serializer[Any]):
+    grade = serializers.IntegerField()
+    source = serializers.CharField(help_text="ruling, people or judge")  # type: ignore[assignment]
+    given_by = serializers.ListField(child=serializers.CharField())
+    freeze = serializers.IntegerField(default=None, allow_null=True)
+    reason = serializers.CharField(default="", help_text="The judge's.")
+
+
+class GradedCaseSerializer(CaseHistorySerializer):
+    exported = serializers.SerializerMethodField(help_text="Its grade in the qrels, unless it is withheld.")
+
+    @extend_schema_field(ExportedGradeSerializer(allow_null=True))
+    def get_exported(self, detail: PairDetail) -> Any:
+        found = exported_grade(detail.pair.project, detail)
+        return found and ExportedGradeSerializer(found).data
+
+
+class PairView(LeadView):
+    @extend_schema(
+        summary="Read a pair, its grade, and every change to its labels", responses=GradedCaseSerializer
+    )
+    def get(self, request: Request, project: str, pk: int) -> Response:
+        return Response(GradedCaseSerializer(pair_detail_or_404(self.project, pk)).data)
+
+
 urlpatterns = [
+    path("projects/<slug:project>/pairs/<int:pk>/", PairView.as_view(), name="api-pair"),
     path("projects/<slug:project>/cross-check/", CrossCheckView.as_view(), name="api-cross-check"),
 ]

@@ -13,8 +13,8 @@ from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
 from core.frames import frame_of
 from labelling.agreement.kappa import every_two
-from labelling.annotating.grades import people_medians, with_whole_grades
-from labelling.pool.selectors import withheld_pairs
+from labelling.annotating.grades import people_grades, people_medians, with_whole_grades
+from labelling.pool.selectors import PairDetail, withheld_pairs
 from labelling.projects.models import Project
 from loading.query_sets.models import InteractionLog
 
@@ -32,6 +32,25 @@ def project_qrels(project: Project, *, source: str = "all") -> pl.DataFrame:
 def freeze_qrels(project: Project, freeze: int) -> pl.DataFrame:
     """Columns: pair, query, document, grade, freeze. One freeze's, also where a newer one has labelled."""
     return with_whole_grades(project, _judge_labels(project, pk=freeze))
+
+
+def exported_grade(project: Project, detail: PairDetail) -> dict[str, Any] | None:
+    """One pair's grade in the qrels and who gave it. None if it has no grade, or nobody may see it yet."""
+    if detail.withheld:
+        return None
+    for row in people_grades(project, [detail.pair.pk]).to_dicts():
+        return {"grade": row["grade"], "source": row["source"], "given_by": row["raters"]}
+    judged = JudgeLabel.objects.counting().filter(pair=detail.pair).order_by("freeze")
+    label = judged.select_related("freeze__fingerprint__judge", "reply").last()
+    if label is None:
+        return None
+    return {
+        "grade": label.grade,
+        "source": "judge",
+        "given_by": [str(label.freeze.fingerprint.judge)],
+        "freeze": label.freeze_id,
+        "reason": label.reply.reason,
+    }
 
 
 def qrels_counts(project: Project) -> dict[str, int]:

@@ -74,11 +74,11 @@ def check_ranking(
     return check
 
 
-def start_finishing_ranking_checks(*, project: Project) -> None:
+def start_finishing_ranking_checks(*, project: Project, always_as_job: bool = False) -> None:
     """Finishes the checks whose labels are in: at once, or in a large project as a job."""
     if not due_checks(project):
         return
-    if is_large(project):
+    if always_as_job or is_large(project):
         title = "Finish a ranking check"
         start_job(
             task=finish_in_background,
@@ -90,6 +90,13 @@ def start_finishing_ranking_checks(*, project: Project) -> None:
         )
     else:
         finish_ranking_checks(project=project)
+
+
+def finish_due_ranking_checks() -> None:
+    """Starts on every project's checks whose labels are in, so that none waits for a page to be opened."""
+    waiting = RankingCheck.objects.filter(waits_for__isnull=False)
+    for project in Project.objects.filter(pk__in=waiting.values("project")):
+        start_finishing_ranking_checks(project=project, always_as_job=True)
 
 
 def finish_in_background(work: Work) -> dict[str, Any]:

@@ -47,4 +47,5 @@ def _judge(judge: dict[str, Any]) -> str:
         agreement = (
             " Its kappa with people is {kappa_judge:.2f}, and theirs with each other is {kappa_people:.2f}."
         )
-    return f"The judge is {{name}}.{agreement} Its certificate is at {{certificate}}.".format(**judge)
+    today = " {today}" if judge.get("today") else ""
+    return f"The judge is {{name}}.{agreement}{today} Its certificate is at {{certificate}}.".format(**judge)

@@ -1,12 +1,13 @@
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from core.wording import shortened
 from labelling.annotating.models import Label
 from labelling.changes.models import ChangeKind
+from labelling.corpus.counting import without_index
 from labelling.corpus.display import heading
-from labelling.corpus.models import Document, Run
+from labelling.corpus.models import Document, Ranking, Run
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 
@@ -14,8 +15,8 @@ DOCUMENTS_READ = 100
 
 HEADING = 110
 
-# To tell whether a run is pooled, look at this many of its queries, and as many results for each.
-ROWS_CHECKED = 20
+# To tell whether the runs are pooled, look at about this many lists of results, and at most so far down each.
+LISTS_CHECKED, DEPTH_CHECKED = 300, 20
 
 
 def loaded_documents(project: Project) -> QuerySet[Document]:
@@ -32,6 +33,11 @@ def field_names(project: Project) -> list[str]:
 
 def heading_of(project: Project, pair: Pair) -> str:
     return shortened(heading(project.shown_fields, pair.document.fields) or pair.document.key, HEADING)
+
+
+def count_labels(project: Project) -> int:
+    """Counts people's labels that count: the one figure that every page gives for them."""
+    return Label.objects.counting().filter(rubric__project=project).count()
 
 
 @dataclass(frozen=True)
@@ -62,28 +68,43 @@ def loaded_counts(project: Project) -> LoadedCounts:
     return LoadedCounts(
         queries=queries,
         documents=documents,
-        labels=Label.objects.standing().filter(rubric__project=project).count(),
+        labels=count_labels(project),
         missing_queries=missing_queries,
         missing_documents=missing_documents,
     )
 
 
 def run_outside_pool(project: Project) -> Run | None:
-    """Returns the newest run, if pooling again would add some of its top results."""
-    run = project.runs.order_by("created_at").last()
-    if run is None or not project.pool_size:
+    """Returns a run with top results that pooling again would add. Large runs are sampled evenly."""
+    runs = list(project.runs.order_by("-created_at"))
+    if not runs or not project.pool_size:
         return None
-    depth = min(project.pool_depth, ROWS_CHECKED)
-    top = {
-        (row.query, key)
-        for row in run.rankings.order_by("query")[:ROWS_CHECKED]
-        for key in row.documents[:depth]
+    pooling = (
+        project.changes.filter(kind=ChangeKind.POOL, number__isnull=False, undone_at=None)
+        .order_by("pk")
+        .last()
+    )
+    # The newest is always looked at, since queries or documents may have come that its results were lacking.
+    recent = {
+        run.pk: run for run in runs if run == runs[0] or not pooling or run.created_at > pooling.created_at
     }
+    step = 1 + sum(run.query_count for run in recent.values()) // LISTS_CHECKED
+    lists = Ranking.objects.filter(run__in=recent).alias(place=F("pk") % step).filter(place=0)
+    sampled = Ranking.objects.filter(pk__in=lists.values("pk")).order_by("run")
+    depth = min(project.pool_depth, DEPTH_CHECKED)
+    top = {(row.query, key): row.run_id for row in sampled for key in row.documents[:depth]}
     asked = project.queries.filter(key__in={query for query, _ in top}).exclude(text="")
     found = project.documents.filter(key__in={key for _, key in top}).exclude(body=None)
     queries, documents = dict(asked.values_list("key", "pk")), dict(found.values_list("key", "pk"))
-    poolable = {
-        (queries[query], documents[key]) for query, key in top if query in queries and key in documents
-    }
-    pooled = Pair.objects.pooled().filter(query__in=queries.values(), document__in=documents.values())
-    return run if poolable - set(pooled.values_list("query", "document")) else None
+    pairs = Pair.objects.pooled().filter(document__in=documents.values())
+    pooled = set(
+        pairs.alias(query_key=without_index("query"))
+        .filter(query_key__in=queries.values())
+        .values_list("query", "document")
+    )
+    outside = (
+        recent[run]
+        for (query, key), run in top.items()
+        if query in queries and key in documents and (queries[query], documents[key]) not in pooled
+    )
+    return next(outside, None)

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from labelling.pool.search import CURSOR, LABELS, MAX_SEARCH, MAX_WORDS, PARTS, UNRANKED, Filters, search_pool
-from labelling.pool.selectors import PairDetail, history_of, pair_detail_or_404, pair_details
+from labelling.pool.selectors import PairDetail, history_of, pair_details
 from labelling.projects.access import LeadView
 from labelling.rubrics.text import HIGHEST_GRADE
 from labelling.rulings.selectors import disagreements
@@ -126,14 +126,7 @@ class DisagreementsView(CaseListView):
         return self.page(found[:size], "offset", offset + size if found[size:] else None)
 
 
-class PairView(LeadView):
-    @extend_schema(summary="Read a pair, with every change to its labels", responses=CaseHistorySerializer)
-    def get(self, request: Request, project: str, pk: int) -> Response:
-        return Response(CaseHistorySerializer(pair_detail_or_404(self.project, pk)).data)
-
-
 urlpatterns = [
     path("projects/<slug:project>/pairs/", PairsView.as_view(), name="api-pairs"),
-    path("projects/<slug:project>/pairs/<int:pk>/", PairView.as_view(), name="api-pair"),
     path("projects/<slug:project>/disagreements/", DisagreementsView.as_view(), name="api-disagreements"),
 ]

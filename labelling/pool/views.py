@@ -17,7 +17,7 @@ from labelling.pool.search import (
     SearchResult,
     search_pool,
 )
-from labelling.pool.selectors import WHY_WITHHELD, history_of, pair_detail_or_404, pair_details
+from labelling.pool.selectors import pair_details
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
@@ -71,14 +71,6 @@ def pool(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, f"labelling/pool/{'rows' if request.htmx else 'page'}.html", context)
 
 
-@lead_page
-def one_pair(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
-    detail = pair_detail_or_404(project, pk)
-    context = {"detail": detail, "history": history_of(detail), "rubric": project.rubric, "why": WHY_WITHHELD}
-    return render(request, "labelling/pool/pair.html", context)
-
-
 urlpatterns = [
     path("projects/<slug:project>/pool/", pool, name="pool"),
-    path("projects/<slug:project>/pool/<int:pk>/", one_pair, name="pair"),
 ]

@@ -102,6 +102,7 @@ class AnnotatorQualitySerializer(serializers.Serializer[Any]):
 
 
 class TeamSerializer(serializers.Serializer[Any]):
+    labels = serializers.IntegerField(help_text="People's labels that count.")
     fleiss_kappa = serializers.FloatField(allow_null=True)
     ordinal_alpha = serializers.FloatField(allow_null=True)
     shared_pairs = serializers.IntegerField()

@@ -103,7 +103,8 @@ def team(project: str, as_json: bool) -> None:
     )
     alpha, kappa = _figure(quality.ordinal_alpha), _figure(quality.fleiss_kappa)
     click.echo(
-        f"\nOn {quality.shared_pairs:,} pairs with two or more labels: alpha {alpha}, Fleiss' kappa {kappa}."
+        f"\nLabels that count: {quality.labels:,}. "
+        f"On {quality.shared_pairs:,} pairs with two or more labels: alpha {alpha}, Fleiss' kappa {kappa}."
     )
     if quality.recent_only:
         click.echo(

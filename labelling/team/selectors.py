@@ -10,6 +10,7 @@ from core.errors import BadInput
 from labelling.agreement.intervals import Floats, Labels
 from labelling.agreement.many_raters import AgainstOthers, against_others, fleiss_kappa, ordinal_alpha
 from labelling.annotating.models import Label
+from labelling.corpus.selectors import count_labels
 from labelling.gold.selectors import GoldScore, gold_scores
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
@@ -90,6 +91,8 @@ class Team:
     ordinal_alpha: float | None
     # In a large project, the figures rest on the pairs of each annotator's last so many labels.
     recent_only: int | None
+    # The team's labels that count.
+    labels: int
 
 
 def team_quality(project: Project) -> Team:
@@ -126,7 +129,7 @@ def team_quality(project: Project) -> Team:
             annotators.append(annotator)
     shared = np.unique(counting.shared().pair).size
     figures = (fleiss_kappa(counting), ordinal_alpha(counting)) if shared else (None, None)
-    return Team(annotators, shared, *figures, recent_only)
+    return Team(annotators, shared, *figures, recent_only, count_labels(project))
 
 
 def _labels_to_read(project: Project, members: int) -> tuple[QuerySet[Any], int | None]:

@@ -24,6 +24,7 @@ from loading.formats.grades import MODEL_RATER
 from loading.formats.labels import LabelFile, read_labels
 from loading.formats.options import MAKERS, AmbiguousFile, ReadOptions
 from loading.formats.runs import RunFile, read_run_file
+from loading.uploads.judges_grades import likeness_to_a_judge
 from loading.uploads.own_exports import NOT_A_LABEL, exported_from
 
 MODEL_NAME = MODEL_RATER + r"|(^|[^a-z])(llama|gemini|mistral|qwen|deepseek|claude\W?(\d|opus|sonnet|haiku))"
@@ -168,6 +169,8 @@ def check_labels(
             )
         if made_by is None:
             _doubt_model_names(labels, file.file)
+            if doubt := likeness_to_a_judge(project, labels.with_columns(pl.col("query").replace(renamed))):
+                raise _who_made(doubt, file.file)
         frames.append(labels.with_columns(pl.col("query").replace(renamed), file=pl.lit(file.file)))
         blanks.append(empty.with_columns(pl.col("query").replace(renamed), file=pl.lit(file.file)))
         others = "people" if made_by == "model" else "a model"

@@ -119,7 +119,7 @@ def steps(at: Position) -> list[Step]:
             at.frozen
             or at.labelled
             or bool(status and (status.is_due or (status.look and not status.progress))),
-            counted(at.held.labels, "label") + wanted,
+            counted(at.held.labels, "label that counts", "labels that count") + wanted,
         ),
         *(_judge_steps(at) if at.judges else []),
         Step(Stage.COMPARE, "evaluations", at.compared, "Did search get better?"),

@@ -1,7 +1,10 @@
 from datetime import timedelta
 
+import pytest
+
 from calibration.gate.freezes import suspend_freeze
 from evaluation.comparisons.actions import evaluate_project
+from jobs.models import Job
 from labelling.pool.actions import build_pool
 from labelling.projects.models import Project
 from labelling.queue.actions import queue_pool
@@ -9,7 +12,7 @@ from qrelgate.overview.advice import advise
 from qrelgate.overview.steps import Position
 from tests.support.builders import make_labels, make_pool
 from tests.support.calibrating import TEAM, calibrate_fully, guessing, recorded_judge, simulated
-from tests.support.scored_project import add_run
+from tests.support.scored_project import add_run, frozen_judge
 
 
 def first_offer():
@@ -59,3 +62,36 @@ def test_a_suspension_is_told_though_another_judge_was_tried_since(project):
 def test_saving_an_endpoint_leads_back_to_the_judge_that_wanted_it(admin_client, project):
     endpoint = {"name": "local", "base_url": "http://127.0.0.1:9/v1"}
     assert admin_client.post("/endpoints/?project=shop", endpoint).url == "/projects/shop/judges/new/"
+
+
+@pytest.mark.parametrize("has_judge", [False, True])
+def test_a_few_new_pairs_are_cheaper_to_label_than_a_judge_is_to_try(project, lead, has_judge):
+    pairs = make_pool(project, queries=90, depth=10)
+    add_run(project, "old", [0])
+    if has_judge:
+        recorded_judge(project, "good", simulated("good"))
+    assert first_offer() == ("Calibrate good" if has_judge else "Add a judge")
+    make_labels(lead, dict.fromkeys(pairs[:677], 1))
+    assert first_offer() == "Have people label the pool"
+    assert "223 pairs of 900 with no label" in advise(Position(project)).why
+
+
+def test_a_paused_job_comes_first(project):
+    Job.objects.create(scope="shop", title="Label the pool with good v1", task="label_pool", state="paused")
+    assert advise(Position(project)).why == "A job is paused: Label the pool with good v1."
+
+
+def test_an_unpooled_run_is_noticed_though_it_is_not_the_newest_and_differs_only_in_late_queries(project):
+    make_pool(project, queries=30, depth=2)
+    project.pairs.filter(document__key="d9-1").update(pooled_in=None)
+    add_run(project, "deeper", [0, 1], queries=30)
+    add_run(project, "same", [0], queries=30)
+    assert advise(Position(project)).why.startswith("deeper has top results that aren't in the pool")
+
+
+def test_a_pool_too_large_to_go_through_is_counted_from_its_labels(project, monkeypatch):
+    for module in ("calibration.pool_labelling.coverage", "qrelgate.overview.steps"):
+        monkeypatch.setattr(f"{module}.TOP_OF_POOL", 10)
+    frozen_judge(project, {pair: 1 for pair in make_pool(project, queries=10, depth=4) if pair.rank < 4})
+    at = Position(project)
+    assert (at.judged, at.unlabelled, at.labelled) == (30, 10, False)

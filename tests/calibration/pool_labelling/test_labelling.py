@@ -208,3 +208,11 @@ def test_a_row_of_rejected_pairs_does_not_hold_up_the_rest(frozen, project, endp
     endpoint.reply = lambda request: error(400) if "Unwelcome" in str(request) else completion()
     assert "20 failed" in qrelgate("label", "shop", "strong", "--concurrency", 1, status=3).stderr
     assert len(counting_grades()) == 40
+
+
+def test_a_freeze_that_an_undone_edit_brings_back_has_todays_prices(frozen, project, endpoint, qrelgate):
+    frozen(10, 10)
+    for spec in ("openai=other", "openai=m,input_price=10,output_price=10"):
+        create_judge(project=project, name="strong", spec=f"{spec},base_url={endpoint.url}", operator=True)
+    assert "budget" in qrelgate("label", "shop", "strong", "--max-cost", 90 * 110 / 1e5, status=3).stderr
+    assert 0 < len(counting_grades()) < 100

@@ -4,6 +4,8 @@ from pytest import approx
 from evaluation.qrels.selectors import project_qrels
 from evaluation.ranking_checks.actions import check_ranking
 from evaluation.ranking_checks.statistics import check_order
+from jobs.models import Job
+from jobs.periodic import call_periodic
 from tests.support.annotating import work
 from tests.support.builders import api_client, make_labels
 from tests.support.scored_project import add_run, frozen_judge, place, truth, two_systems
@@ -100,3 +102,14 @@ def test_labels_on_one_systems_results_alone_reverse_nothing(project, pairs, ann
     frozen_judge(project, {pair: truth(pair) for pair in pairs})
     make_labels(annotator, {pair: truth(pair) for pair in pairs if place(pair) > 2})
     assert "haven't labelled enough" in qrelgate(*COMMAND, "--better", "new", "old").stdout
+
+
+def test_a_check_finishes_though_nobody_opens_a_page(project, pairs, annotator):
+    freeze = frozen_judge(project, {pair: truth(pair) for pair in pairs})
+    check_ranking(project=project, judge="strong", label_queries=12)
+    call_periodic("ranking_checks")
+    assert not Job.objects.exists()
+    work(annotator, truth)
+    call_periodic("ranking_checks")
+    run_waiting_jobs()
+    assert freeze.checks.get().passed
