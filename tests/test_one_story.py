@@ -244,7 +244,9 @@ def test_a_judge(db, client, qrelgate, stand_in, tmp_path):
     edit("Be strict.")
     label, sentence = read.standing()
     assert label == "Edited"
-    assert all(words in sentence for words in ("The prompt changed", "Calibrate it again", "still count"))
+    assert all(
+        words in sentence for words in ("The prompt changed", "Calibrate it again", "gave still count")
+    )
     assert "300 of 300 pairs" in read.page("")
     assert "edited since" in read.page("evaluations/1/report.html")
 
@@ -266,7 +268,7 @@ def test_a_judge(db, client, qrelgate, stand_in, tmp_path):
     for pair in checks:
         set_gold(project=project, pair_id=pair.pk, grade=3)
     label, sentence = read.standing()
-    assert label == "Suspended" and "failing the gold checks" in sentence and "still count" not in sentence
+    assert label == "Suspended" and "failing the gold checks" in sentence and "it gave" not in sentence
     assert read.verify(number, qrels)[0] == "bad" and read.labels() == given // 2
     for pair in checks:
         remove_gold(project=project, pair_id=pair.pk)
