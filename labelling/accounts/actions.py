@@ -122,6 +122,7 @@ def reset_password(*, secret: str, user: User) -> None:
 
 
 def change_password(*, user: User, old: str, new: str, address: str) -> None:
+    """Also ends the account's tokens, since whoever knew the old password could have made one."""
     count_attempt(name=user.username, address=address)
     if not user.check_password(old):
         raise BadInput("That is not your current password.")
@@ -134,6 +135,7 @@ def change_password(*, user: User, old: str, new: str, address: str) -> None:
     with transaction.atomic():
         user.save(update_fields=["password"])
         user.resets.all().delete()
+        user.tokens.all().delete()
 
 
 def _check_reach(user: User, by: Member | None) -> None:

@@ -12,16 +12,31 @@ from rest_framework.response import Response
 from core.fields import max_length_of
 from core.http import valid_data
 from labelling.accounts.actions import change_password
-from labelling.accounts.models import Token
-from labelling.accounts.tokens import create_token, revoke_token
+from labelling.accounts.models import Access, Token
+from labelling.accounts.tokens import MOST_DAYS, create_token, revoke_token
 from labelling.projects.selectors import projects_of
+from llm.limits import MOST_COUNT, MOST_DOLLARS
 
 
 class TokenSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=max_length_of(Token, "name"))
     project = serializers.SlugField(source="project.slug", allow_null=True, default=None)
+    access = serializers.ChoiceField(Access.choices, default=Access.FULL)
+    days = serializers.IntegerField(
+        min_value=1, max_value=MOST_DAYS, write_only=True, required=False, help_text="Until it expires."
+    )
+    monthly_cost = serializers.FloatField(
+        min_value=0, max_value=MOST_DOLLARS, required=False, allow_null=True, help_text="A CI token's cap."
+    )
+    monthly_judgments = serializers.IntegerField(
+        min_value=0, max_value=MOST_COUNT, required=False, allow_null=True, help_text="Or its cap on calls."
+    )
+    cost_this_month = serializers.FloatField(read_only=True)
+    judgments_this_month = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
+    expires_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    last_used_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="To within an hour.")
 
 
 class SecretSerializer(serializers.Serializer[Any]):
@@ -55,11 +70,9 @@ class TokensView(AccountView, generics.ListAPIView[Any]):
     )
     def post(self, request: Request) -> Response:
         submitted = valid_data(TokenSerializer, request)
-        slug = submitted["project"]["slug"]
+        slug = submitted.pop("project")["slug"]
         project = get_object_or_404(projects_of(self.user), slug=slug) if slug else None
-        return Response(
-            {"token": create_token(user=self.user, name=submitted["name"], project=project)}, status=201
-        )
+        return Response({"token": create_token(user=self.user, project=project, **submitted)}, status=201)
 
 
 class TokenView(AccountView):
@@ -70,7 +83,11 @@ class TokenView(AccountView):
 
 
 class PasswordView(AccountView):
-    @extend_schema(summary="Change your password", request=PasswordSerializer, responses={204: None})
+    @extend_schema(
+        summary="Change your password, which ends your tokens",
+        request=PasswordSerializer,
+        responses={204: None},
+    )
     def post(self, request: Request) -> Response:
         address = request.META.get("REMOTE_ADDR", "")
         change_password(user=self.user, address=address, **valid_data(PasswordSerializer, request))

@@ -1,9 +1,11 @@
 import hashlib
+from datetime import date
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from core.wording import counted, dollars
 from labelling.projects.models import Project
 from labelling.team.models import Member, Role
 
@@ -47,6 +49,16 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+class Access(models.TextChoices):
+    FULL = "full", "Do all that you can"
+    READ = "read", "Only read"
+    CI = "ci", "Only compare runs, from CI"
+
+
+def this_month() -> date:
+    return timezone.now().date().replace(day=1)
+
+
 class Token(models.Model):
     """An API token, of which only a digest is kept. One with a project opens that project alone."""
 
@@ -55,3 +67,46 @@ class Token(models.Model):
     name = models.CharField(max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    access = models.CharField(max_length=4, choices=Access, default=Access.FULL, db_default=Access.FULL)
+    expires_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    # A CI token's cap on the judge for each calendar month, in US dollars, in calls, or in both.
+    monthly_cost = models.FloatField(null=True)
+    monthly_judgments = models.BigIntegerField(null=True)
+    # What it used in the month that began on `spent_in`.
+    spent_in = models.DateField(null=True)
+    spent_cost = models.FloatField(default=0, db_default=0)
+    spent_judgments = models.FloatField(default=0, db_default=0)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=~models.Q(access=Access.CI)
+                | models.Q(project__isnull=False)
+                & (models.Q(monthly_cost__isnull=False) | models.Q(monthly_judgments__isnull=False)),
+                name="ci_token_has_a_cap",
+            )
+        ]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def cost_this_month(self) -> float:
+        return self.spent_cost if self.spent_in == this_month() else 0
+
+    @property
+    def judgments_this_month(self) -> int:
+        return round(self.spent_judgments) if self.spent_in == this_month() else 0
+
+    @property
+    def usage(self) -> str:
+        """This month's use of a CI token's cap, such as “$1.20 of $20.00”."""
+        used = []
+        if self.monthly_cost is not None:
+            used.append(f"{dollars(self.cost_this_month)} of {dollars(self.monthly_cost)}")
+        if self.monthly_judgments is not None:
+            used.append(f"{self.judgments_this_month:,} of {counted(self.monthly_judgments, 'call')}")
+        return " and ".join(used)

@@ -1,20 +1,55 @@
 import secrets
+from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
-from core.errors import Refused
-from labelling.accounts.models import digest_of
+from core.errors import BadInput, Refused
+from labelling.accounts.models import Access, digest_of
 from labelling.projects.access import require_member
 from labelling.projects.models import Project
 from labelling.team.actions import change_role, find_or_add_member
+from labelling.team.models import Role
+from llm.limits import MOST_COUNT, MOST_DOLLARS
+
+MOST_DAYS = 3650
 
 
-def create_token(*, user: User, name: str, project: Project | None = None) -> str:
-    if project:
-        require_member(user, project.slug, lead=False)
+def create_token(
+    *,
+    user: User,
+    name: str,
+    project: Project | None = None,
+    access: str = Access.FULL,
+    days: int | None = None,
+    monthly_cost: float | None = None,
+    monthly_judgments: int | None = None,
+) -> str:
+    """Makes a token that expires after `days`, or never. A CI token needs a project and a monthly cap."""
+    member = require_member(user, project.slug, lead=False) if project else None
+    has_cap = monthly_cost is not None or monthly_judgments is not None
+    if access == Access.CI and not (member and member.is_lead):
+        raise BadInput("A CI token opens one project, and only a lead of that project can have one.")
+    if access == Access.CI and not has_cap:
+        raise BadInput("A CI token needs a monthly cap, in dollars or in calls to the judge.")
+    if access != Access.CI and has_cap:
+        raise BadInput("Only a CI token has a monthly cap.")
+    if not (0 <= (monthly_cost or 0) <= MOST_DOLLARS and 0 <= (monthly_judgments or 0) <= MOST_COUNT):
+        raise BadInput(f"A monthly cap is from 0 to ${MOST_DOLLARS:,}, or to {MOST_COUNT:,} calls.")
+    if days is not None and not 1 <= days <= MOST_DAYS:
+        raise BadInput(f"A token can expire after 1 to {MOST_DAYS:,} days.")
     secret = secrets.token_hex(20)
-    user.tokens.create(name=name, project=project, digest=digest_of(secret))
+    user.tokens.create(
+        name=name,
+        project=project,
+        digest=digest_of(secret),
+        access=access,
+        expires_at=timezone.now() + timedelta(days) if days else None,
+        monthly_cost=monthly_cost,
+        monthly_judgments=monthly_judgments,
+    )
     return secret
 
 
@@ -23,9 +58,13 @@ def revoke_token(*, user: User, token_id: int) -> None:
 
 
 @transaction.atomic
-def issue_token(*, project: Project, name: str, role: str | None = None) -> str:
-    """Makes an API token for any member, adding the member if they are new. Only the operator may call it."""
-    member = find_or_add_member(project=project, name=name, role=role)
+def issue_token(*, project: Project, name: str, role: str | None = None, **limits: Any) -> str:
+    """Makes an API token for any member, adding the member if they are new. Only the operator may call it.
+
+    `limits` are those of `create_token`.
+    """
+    if_new = Role.LEAD if limits.get("access") == Access.CI else None
+    member = find_or_add_member(project=project, name=name, role=role or if_new)
     if member.removed_at:
         raise Refused(f"{member.name} was removed from {project.slug}. Invite them again first.")
     if role:
@@ -34,4 +73,4 @@ def issue_token(*, project: Project, name: str, role: str | None = None) -> str:
         # No form accepts a colon in a username, so this one can't clash with a person's.
         member.user = User.objects.create_user(f"member:{member.pk}")
         member.save(update_fields=["user"])
-    return create_token(user=member.user, name="From the command line", project=project)
+    return create_token(user=member.user, name="From the command line", project=project, **limits)

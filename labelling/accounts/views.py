@@ -26,12 +26,13 @@ from labelling.accounts.actions import (
     reset_password,
     suggest_username,
 )
-from labelling.accounts.models import Purpose, Token
-from labelling.accounts.tokens import create_token, revoke_token
+from labelling.accounts.models import Access, Purpose, Token
+from labelling.accounts.tokens import MOST_DAYS, create_token, revoke_token
 from labelling.projects.access import UserRequest
 from labelling.projects.selectors import projects_of
 from labelling.team.actions import join
 from labelling.team.models import Member
+from llm.limits import MOST_COUNT, MOST_DOLLARS
 
 
 class LoginForm(Form, AuthenticationForm):
@@ -78,12 +79,34 @@ class PasswordForm(Form):
 
 class TokenForm(Form):
     name = forms.CharField(label="What it is for", max_length=max_length_of(Token, "name"))
+    access = forms.ChoiceField(label="It may", choices=Access.choices, required=False)
+    days = forms.IntegerField(
+        label="Days until it expires",
+        min_value=1,
+        max_value=MOST_DAYS,
+        required=False,
+        help_text="Leave it empty for never.",
+    )
+    monthly_cost = forms.FloatField(
+        label="For CI: most US dollars a month", min_value=0, max_value=MOST_DOLLARS, required=False
+    )
+    monthly_judgments = forms.IntegerField(
+        label="For CI: most calls to the judge a month",
+        min_value=0,
+        max_value=MOST_COUNT,
+        required=False,
+        help_text="A CI token needs one project, and at least one of these caps.",
+    )
 
     def __init__(self, data: QueryDict | None, user: User) -> None:
         super().__init__(data)
         self.fields["project"] = forms.ModelChoiceField(
             projects_of(user), label="It opens", required=False, empty_label="Everything that you can"
         )
+        self.order_fields(["name", "project"])
+
+    def clean_access(self) -> str:
+        return self.cleaned_data["access"] or Access.FULL
 
 
 @login_required
@@ -96,11 +119,15 @@ def account(request: UserRequest) -> HttpResponse:
             old, new = password.cleaned_data["old"], password.cleaned_data["new"]
             change_password(user=user, old=old, new=new, address=request.META.get("REMOTE_ADDR", ""))
             update_session_auth_hash(request, user)
-            messages.success(request, "Your password is changed, and you are logged out everywhere else.")
+            messages.success(
+                request,
+                "Your password is changed. Your other logins and your tokens have ended.",
+            )
             return redirect("account")
     token = TokenForm(request.POST if "name" in request.POST else None, user)
     if token.is_valid():
-        secret, token = create_token(user=user, **token.cleaned_data), TokenForm(None, user)
+        with failures_on(token):
+            secret, token = create_token(user=user, **token.cleaned_data), TokenForm(None, user)
     tokens = user.tokens.select_related("project").order_by("pk")
     context = {"password_form": password, "token_form": token, "tokens": tokens, "secret": secret}
     return render(request, "labelling/accounts/account.html", context)

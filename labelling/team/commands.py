@@ -1,8 +1,11 @@
+from typing import Any
+
 import click
 from django.conf import settings
 
 from core.cli.output import json_option, print_json, print_table
 from labelling.accounts.actions import reset_link
+from labelling.accounts.models import Access
 from labelling.accounts.tokens import issue_token
 from labelling.projects.selectors import get_project
 from labelling.rulings.commands import _figure
@@ -35,10 +38,15 @@ def invite(project: str, name: str, role: str | None, same_person: bool) -> None
 @click.argument("project")
 @click.argument("name")
 @role_option
-def token(project: str, name: str, role: str | None) -> None:
+@click.option("--read-only", "access", flag_value=Access.READ.value, help="It may only read.")
+@click.option("--ci", "access", flag_value=Access.CI.value, help="It may only compare runs, within a cap.")
+@click.option("--monthly-cost", type=float, metavar="X", help="With --ci: most US dollars a month.")
+@click.option("--monthly-judgments", type=int, metavar="N", help="With --ci: most calls a month.")
+@click.option("--days", type=int, metavar="N", help="It expires after so many days. [never]")
+def token(project: str, name: str, role: str | None, access: str | None, **limits: Any) -> None:
     """Print an API token for a member, who is added if new."""
     opened = get_project(project)
-    click.echo(issue_token(project=opened, name=name, role=role))
+    click.echo(issue_token(project=opened, name=name, role=role, access=access or Access.FULL, **limits))
 
 
 @click.command("members")
