@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("labelling", "0010_notifications"),
+        ("labelling", "0011_query_columns"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
