@@ -119,6 +119,7 @@ else:
             "PRAGMA cache_size=-32000; PRAGMA temp_store=MEMORY",
         },
     }
+DATABASE_ROUTERS = ["qrelgate.backups.router.BackupRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LOGIN_URL = "login"

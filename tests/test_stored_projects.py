@@ -61,3 +61,11 @@ def test_paused_jobs_of_the_first_release_run_to_their_end(installation, tmp_pat
     assert f"labelled {pool} of the pool's {pool} pairs, under freeze 1" in summary
     assert "withheld" not in summary
     assert installation.run("jobs", "resume", evaluation["id"]).stdout == "The result is ready.\n"
+
+
+def test_a_restored_backup_is_migrated_as_an_opened_database_is(installation, tmp_path):
+    backup = tmp_path / "backup.sqlite3"
+    backup.write_bytes(lzma.decompress((STORED / "0.1.0.sqlite3.xz").read_bytes()))
+    installation.run("restore", backup)
+    assert "synonyms is better" in installation.run("evaluation", "demo", 1).stdout
+    assert rows_by_table(installation.home / "qrelgate.sqlite3")["evaluation_lastnumber"] == 1

@@ -27,6 +27,7 @@ from core.encryption import REMOVED, EncryptedField
 from core.errors import BadInput, Refused
 from core.scratch import scratch_folder
 from labelling.projects.models import Project
+from qrelgate.backups.router import queries_go_to
 
 ALIAS = "backup"
 
@@ -100,7 +101,8 @@ def _attached(path: Path) -> Iterator[None]:
     connections[ALIAS] = DatabaseWrapper(connections.configure_settings(given)[DEFAULT_DB_ALIAS], ALIAS)
     try:
         connections.settings[ALIAS] = connections[ALIAS].settings_dict
-        call_command("migrate", database=ALIAS, verbosity=0, skip_checks=True)
+        with queries_go_to(ALIAS):
+            call_command("migrate", database=ALIAS, verbosity=0, skip_checks=True)
         yield
     finally:
         connections[ALIAS].close()
