@@ -31,7 +31,7 @@ def _download(model: str, revision: str | None) -> Path:
 
     patterns = {"allow_patterns": list(MODEL_FILES), "ignore_patterns": list(OTHER_RUNTIMES)}
     try:
-        return Path(str(snapshot_download(model, revision=revision, **patterns)))  # type: ignore[call-overload, unused-ignore]
+        return Path(snapshot_download(model, revision=revision, **patterns))
     except Exception as error:
         raise BadInput(f"{model} is no folder, and couldn't be downloaded. {str(error)[:300]}") from None
 

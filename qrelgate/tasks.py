@@ -9,6 +9,7 @@ JUDGING_TASKS = {
     "quick_test": "calibration.judges.quick_test.quick_test",
     "tryout": "calibration.lab.actions.tryout",
     "probes": "calibration.lab.actions.probes",
+    "improve": "calibration.improving.actions.improve",
     "label_pool": "calibration.pool_labelling.actions.label_pool",
     "side_by_side": "evaluation.pairwise.actions.judge_side_by_side",
     "synthetic_queries": "loading.query_sets.synthetic.synthesise",

@@ -6,10 +6,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.text import slugify
 
 from calibration.endpoints.models import Endpoint
 from calibration.endpoints.selectors import get_endpoint
+from calibration.judges.models import Judge
 from core.encryption import REMOVED, encrypt
 from core.errors import BadInput, Refused
 from core.wording import free_name
@@ -88,7 +90,9 @@ def edit_endpoint(
 
 
 def _has_freeze(endpoint: Endpoint) -> bool:
-    return endpoint.judges.filter(fingerprints__freezes__isnull=False).exists()
+    frozen = Judge.objects.filter(fingerprints__freezes__isnull=False)
+    on_panels = [pk for fit in frozen.values_list("fit", flat=True) for pk in fit.get("judges", ())]
+    return endpoint.judges.filter(Q(pk__in=frozen.values("pk")) | Q(pk__in=on_panels)).exists()
 
 
 def _unused_name(name: str, endpoint: Endpoint) -> str:

@@ -43,6 +43,16 @@ class Kappas:
 
 
 def measure_pairs(pairs: Sequence[GradedPair], grades: int) -> Kappas:
+    return measure(*_columns(pairs, grades))
+
+
+def judge_kappa(pairs: Sequence[GradedPair], grades: int) -> KappaEstimate | None:
+    """The judge's kappa for the lab, where one person's label on a pair is enough."""
+    labelled = [pair for pair in pairs if pair.people]
+    return _against(*_columns(labelled, grades)) if labelled else None
+
+
+def _columns(pairs: Sequence[GradedPair], grades: int) -> tuple[Labels, Integers]:
     numbers: dict[str, int] = {}
     rows = [
         (index, numbers.setdefault(name, len(numbers)), grade)
@@ -51,7 +61,7 @@ def measure_pairs(pairs: Sequence[GradedPair], grades: int) -> Kappas:
     ]
     pair_column, rater, grade = np.array(rows, dtype=np.int64).reshape(-1, 3).T
     judge = np.array([NO_ANSWER if pair.judge is None else pair.judge for pair in pairs], dtype=np.int64)
-    return measure(Labels(pair_column, rater, grade, grades), judge)
+    return Labels(pair_column, rater, grade, grades), judge
 
 
 def measure(people: Labels, judge: Integers) -> Kappas:

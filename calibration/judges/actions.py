@@ -12,16 +12,17 @@ from django.db import transaction
 
 from calibration.endpoints.actions import endpoint_at
 from calibration.endpoints.selectors import chosen_endpoint
-from calibration.judges.backends import JudgeSpec, RecordedBackend, parse_judge_spec
+from calibration.judges.backends.kinds import JudgeSpec, parse_judge_spec
+from calibration.judges.backends.local import RecordedBackend
 from calibration.judges.models import Judge, RecordedGrade
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.selectors import get_judge, question_for, versions_of
+from calibration.lab.practice import practice_set
 from core.errors import BadInput, Refused
 from core.fields import max_length_of
 from core.storable import storable
 from labelling.corpus.bulk import insert_rows
 from labelling.corpus.revisions import current_revision
-from labelling.gold.selectors import practice_pairs
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from llm.spec import EndpointOptions, address_of, names_address
@@ -50,10 +51,11 @@ def create_judge(
     """Saves a judge, as a new version if the edit could change a grade. What is None stays as it was."""
     check_name(name)
     parsed = parse_judge_spec(spec) if spec is not None else None
-    backend = parsed.backend if parsed else type(get_judge(project, name).backend)
+    backend = parsed.backend if parsed else type(get_judge(project, name).own_backend)
     if parsed and not operator and (backend.operator_only or names_address(parsed.options)):
         raise Refused(
-            "Only the operator may name an address, a variable, a file or code. Choose an endpoint."
+            "Only the operator may name an address, a variable, a file, a reranker or code. "
+            "Choose an endpoint."
         )
     if not backend.has_prompt and (prompt or examples):
         raise BadInput("Only a model at an endpoint takes a prompt or examples.")
@@ -61,7 +63,7 @@ def create_judge(
         frame = read_labels(Path(parsed.target).expanduser(), scale=project.rubric.scale).frame
         return create_recorded_judge(project=project, name=name, frame=frame)
     if parsed:
-        backend.require_loadable(parsed.target, parsed.options)
+        parsed = parsed._replace(options=backend.options_to_save(parsed.target, parsed.options))
 
     with transaction.atomic():
         last = _newest_locked(project, name)
@@ -156,7 +158,7 @@ def checked_prompt(prompt: str) -> str:
 
 
 def stored_examples(judge: Judge, examples: Sequence[Example]) -> list[dict[str, Any]]:
-    practice = set(practice_pairs(judge.project).values_list("pk", flat=True))
+    practice = set(practice_set(judge.project).values_list("pk", flat=True))
     scale = judge.project.rubric.scale
     if len(examples) > MOST_EXAMPLES or not all(e.pair.pk in practice and e.grade in scale for e in examples):
         raise BadInput(
@@ -164,13 +166,31 @@ def stored_examples(judge: Judge, examples: Sequence[Example]) -> list[dict[str,
         )
     meaning, stored = judge.project.rubric.meaning, []
     for pair, grade, reason in examples:
-        question = asdict(question_for(judge, pair))
+        question = asdict(question_for(judge.without_fit(), pair))
         question["fields"] = [list(field) for field in question["fields"]]
         stored.append({"pair": pair.pk, "question": question, "grade": grade, "reason": storable(reason)})
     return stored if meaning == 1 else [{**example, "meaning": meaning} for example in stored]
 
 
+@transaction.atomic
+def save_version(*, judge: Judge, prompt: str, examples: list[dict[str, Any]], fit: dict[str, Any]) -> Judge:
+    """Saves the judge's next version, with the same model. `judge` must still be the newest."""
+    if _newest_locked(judge.project, judge.name) != judge:
+        raise Refused(f"{judge.name} was edited meanwhile, so nothing was saved. Start again.")
+    members = fit.get("judges", [])
+    if judge.project.judges.filter(pk__in=members).count() < len(members):
+        raise Refused("A judge of the panel was deleted meanwhile, so nothing was saved. Start again.")
+    saved = Judge.objects.get(pk=judge.pk)
+    same_answers = (prompt, examples) == (judge.prompt, judge.examples)
+    saved.answers_as = (judge.answers_as or judge.version) if same_answers else None
+    saved.prompt, saved.examples, saved.fit = prompt, examples, fit
+    saved.pk, saved.version = None, judge.version + 1
+    saved.save(force_insert=True)
+    return saved
+
+
 def _grading(judge: Judge) -> list[Any]:
+    """Without the fit, which lasts until one of these is edited."""
     return [
         judge.kind,
         judge.model,

@@ -24,7 +24,7 @@ class JudgeSerializer(serializers.ModelSerializer[Judge]):
 
     class Meta:
         model = Judge
-        fields = ["name", "version", "kind", "spec", "prompt", "examples", "archived", "created_at"]
+        fields = ["name", "version", "kind", "spec", "prompt", "examples", "fit", "archived", "created_at"]
         read_only_fields = fields
 
 

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from calibration.judges.actions import check_name, require_unused_name
 from calibration.judges.models import Judge
-from calibration.judges.selectors import has_been_tried
+from calibration.judges.selectors import has_been_tried, sits_on_a_panel
 from core.errors import Refused
 from jobs.actions import cancel_job
 from jobs.models import UNFINISHED, Job
@@ -18,6 +18,9 @@ def remove_judge(*, judge: Judge) -> str:
     if has_been_tried(judge):
         versions.update(archived=True)
         return f"Archived {judge.name}. Its attempts, freezes and labels still count."
+    if sits_on_a_panel(judge):
+        versions.update(archived=True)
+        return f"Archived {judge.name}, since another judge's panel still asks it."
     _cancel_jobs(judge, versions)
     versions.delete()
     return f"Deleted {judge.name}."

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from calibration.gate.freezes import record_check, suspend_freeze
-from calibration.judges.backends import ModelChanged
+from calibration.judges.backends.base import ModelChanged
 from calibration.judges.budgets import JobBudget, checked_concurrency, why_it_stopped
 from calibration.judges.cache import ReplyCache
 from calibration.judges.fingerprints import forget_replies

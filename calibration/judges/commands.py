@@ -41,6 +41,7 @@ def judge(
     \b
     SPEC is one of:
       openai=MODEL[,base_url=URL,api_key_env=VAR,...]   a model at an OpenAI-compatible endpoint
+      reranker[=MODEL]                                  a cross-encoder on this machine
       mock                                              keyword overlap
       recorded=FILE                                     grades from a file
       module:Class[,option=value...]                    your own code

@@ -1,3 +1,6 @@
+from typing import Any
+
+from calibration.judges.backends.base import Parts
 from calibration.judges.cache import usable_replies
 from calibration.judges.images import probe_images, sample_images
 from calibration.judges.models import Fingerprint, Judge, Reply
@@ -20,8 +23,10 @@ def settle_fingerprint(
             if "image_fields" not in parts or not _may_gain_images(fingerprint, project, retry_images):
                 return fingerprint
             without_images.append(fingerprint)
-    parts |= judge.backend.probed_parts(parts, budget)
-    parts |= probe_images(judge, project, parts, budget)
+    parts |= _probed_parts(judge, project, parts, budget)
+    if "fit" in parts:
+        members = zip(judge.panel[1:], parts["fit"]["members"], strict=True)
+        parts["members_probed"] = [_probed_parts(member, project, known, budget) for member, known in members]
     fingerprint, is_new = judge.fingerprints.get_or_create(
         digest=digest_of(parts), forgotten=False, defaults={"rubric": rubric, "parts": parts}
     )
@@ -31,6 +36,11 @@ def settle_fingerprint(
         if earlier != fingerprint:
             forget_replies(fingerprint=earlier)
     return fingerprint
+
+
+def _probed_parts(judge: Judge, project: Project, parts: Parts, budget: Budget | None) -> dict[str, Any]:
+    probed = judge.own_backend.probed_parts(parts, budget)
+    return probed | probe_images(judge.without_fit(), project, {**parts, **probed}, budget)
 
 
 def _may_gain_images(fingerprint: Fingerprint, project: Project, retry: bool) -> bool:

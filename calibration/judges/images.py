@@ -6,7 +6,7 @@ from typing import Any
 
 from asgiref.sync import async_to_sync
 
-from calibration.judges.backends import PROBE
+from calibration.judges.backends.base import PROBE
 from calibration.judges.models import Judge
 from calibration.judges.prompt import GradingPrompt
 from core.errors import Stopped

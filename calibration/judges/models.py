@@ -1,9 +1,13 @@
+from copy import copy
+from functools import cached_property
 from typing import Any
 
 from django.db import models
 
 from calibration.endpoints.models import Endpoint
-from calibration.judges.backends import BACKENDS, JudgeBackend
+from calibration.judges.backends.base import JudgeBackend
+from calibration.judges.backends.fitted import FittedBackend
+from calibration.judges.backends.kinds import BACKENDS
 from labelling.rubrics.models import Rubric
 
 KINDS = [(kind, backend.label) for kind, backend in BACKENDS.items()]
@@ -22,6 +26,11 @@ class Judge(models.Model):
     options = models.JSONField(default=dict, blank=True)
     prompt = models.TextField(blank=True)
     examples = models.JSONField(default=list, blank=True)
+    # What `improve` fitted, if anything: `judges`, the ids of the panel's other members; `weights`, this
+    # judge's and then theirs; `cut_points`; the pairs that they were `fitted_on`; and the rubric's `meaning`.
+    fit = models.JSONField(default=dict, blank=True, db_default={})
+    # An earlier version whose model gives the same answers, and so has this one's recorded grades or replies.
+    answers_as = models.PositiveIntegerField(null=True, blank=True)
     # Left out of lists and advice. All of a judge's versions are archived together.
     archived = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -41,8 +50,36 @@ class Judge(models.Model):
 
     @property
     def backend(self) -> JudgeBackend:
-        """All that depends on the judge's kind."""
+        """All that depends on the judge's kind, and on its fit."""
+        if not self.fit:
+            return self.own_backend
+        return FittedBackend(self, [member.own_backend for member in self.panel], self.fit["weights"])
+
+    @property
+    def own_backend(self) -> JudgeBackend:
+        """The judge's own model, without cut points or a panel."""
         return BACKENDS[self.kind](self)
+
+    @cached_property
+    def panel(self) -> list["Judge"]:
+        """This judge, and then the versions of others that its fit also asks."""
+        ids = self.fit.get("judges", [])
+        others = Judge.objects.select_related("endpoint").in_bulk(ids)
+        return [self, *(others[pk] for pk in ids)]
+
+    @property
+    def source(self) -> "Judge":
+        """The version that has the recorded grades and the replies of this one's own model."""
+        if self.answers_as is None:
+            return self
+        return Judge.objects.get(project=self.project_id, name=self.name, version=self.answers_as)
+
+    def without_fit(self) -> "Judge":
+        """A copy that grades by its own model alone. It is never saved."""
+        plain = copy(self)
+        plain.fit = {}
+        plain.panel = [plain]
+        return plain
 
     def examples_under(self, rubric: Rubric) -> list[dict[str, Any]]:
         """The examples whose grades mean the same as this rubric's. No others are ever sent.

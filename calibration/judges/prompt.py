@@ -1,6 +1,6 @@
 """A question for a judge, the messages that a model gets for it, and how its reply is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -21,8 +21,8 @@ class Question:
     fields: tuple[tuple[str, str], ...]
     description: str = ""
     narrative: str = ""
-    # What a recorded judge has for this pair.
-    recorded: int | None = None
+    # What a recorded judge has for this pair. A panel with such a member gets one for each member.
+    recorded: int | Sequence[int | None] | None = None
 
     @property
     def text(self) -> str:

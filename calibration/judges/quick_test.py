@@ -55,8 +55,8 @@ def _ask_three(*, judge: Judge, budget: Budget, on_progress: OnProgress) -> dict
         )
     except Failure as failure:
         return {"summary": f"The test failed. {failure}", "problem": str(failure), "pairs": []}
-    seconds, model = time.monotonic() - started, judge.backend.chat_model
-    is_priced = bool(model.price) if model else judge.backend.is_free
+    seconds, models = time.monotonic() - started, judge.backend.chat_models
+    is_priced = all(model.price for model in models) if models else judge.backend.is_free
     cost = sum(reply.cost for reply in replies) if is_priced else None
     failures = [reply.failure for reply in replies if reply.failure]
     notes = [

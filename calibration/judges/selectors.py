@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, IntegerField, OuterRef, QuerySet, Subquery, Value
 from django.http import Http404
 
-from calibration.judges.models import Fingerprint, Judge, RecordedGrade
+from calibration.judges.models import Fingerprint, Judge, RecordedGrade, Reply
 from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
 from core.errors import BadInput
 from labelling.corpus.display import HIDDEN, chosen_fields, shown_fields
@@ -90,7 +91,38 @@ def known_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any
         **_image_parts(judge, project),
         # Left out while there are none, so that earlier fingerprints stay as they are.
         **({"query_columns": project.shown_query_columns} if project.shown_query_columns else {}),
+        **_fit_parts(judge, project, rubric),
     }
+
+
+def _fit_parts(judge: Judge, project: Project, rubric: Rubric) -> dict[str, Any]:
+    """Like examples, a fit is left out once the grades mean something else."""
+    if judge.fit.get("meaning") != rubric.meaning:
+        return {}
+    members = [known_parts(member.without_fit(), project, rubric) for member in judge.panel[1:]]
+    numbers = {name: judge.fit[name] for name in ("weights", "cut_points")}
+    return {"fit": {**numbers, "pairs": len(judge.fit["fitted_on"]), "members": members}}
+
+
+def sits_on_a_panel(judge: Judge) -> bool:
+    """Whether another judge's fit asks any version of this one."""
+    ids = set(versions_of(judge.project, judge.name).values_list("pk", flat=True))
+    fits = judge.project.judges.values_list("fit", flat=True)
+    return any(ids.intersection(fit.get("judges", ())) for fit in fits)
+
+
+def cost_a_pair(judge: Judge, replies: Sequence[Reply]) -> float | None:
+    """In US dollars, and for one model at today's price. None where that, or the tokens used, is unknown."""
+    backend = judge.backend
+    if not (models := backend.chat_models):
+        return 0.0 if backend.is_free else None
+    sent = round(fmean(reply.input_tokens for reply in replies)) if replies else 0
+    prices = [model.price for model in models if model.price]
+    if not sent or len(prices) < len(models):
+        return None
+    if len(prices) > 1:
+        return fmean(reply.cost for reply in replies)
+    return prices[0](sent, 0, round(fmean(reply.output_tokens for reply in replies)))
 
 
 def _image_parts(judge: Judge, project: Project) -> dict[str, list[str]]:
@@ -103,6 +135,8 @@ def changed_parts(then: Mapping[str, Any], today: Mapping[str, Any]) -> list[str
     changes = [f"{words} changed." for name, words in PART_NAMES.items() if then[name] != today[name]]
     if then.get("query_columns") != today.get("query_columns"):
         changes.append("Which of the queries' columns are shown changed.")
+    if then.get("fit") != today.get("fit"):
+        changes.append("The cut points or the panel changed.")
     # A judge that was tried without images goes on without them, whatever is offered later.
     if then.get("images_sent") and then["image_fields"] != today.get("image_fields"):
         changes.append("Which images are sent changed.")
@@ -132,10 +166,15 @@ def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[in
     if not chosen:
         today = Project.objects.values_list("shown_fields", flat=True).get(pk=judge.project_id)
         chosen = [field for field in today if field["kind"] == HIDDEN]
+    panel = judge.panel if "fit" in parts else [judge]
+    sources = [member.source if member.own_backend.has_recorded_grades else None for member in panel]
     found = {}
     for start in range(0, len(pair_ids), BATCH):
-        rows = _rows(judge, Pair.objects.filter(pk__in=pair_ids[start : start + BATCH]))
-        for pk, revision, body, query, description, narrative, context, recorded in rows:
+        rows = _rows(
+            sources if any(sources) else [None], Pair.objects.filter(pk__in=pair_ids[start : start + BATCH])
+        )
+        for pk, revision, body, query, description, narrative, context, *grades in rows:
+            recorded = tuple(grades) if len(grades) > 1 else grades[0]
             fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
             if context and "query_columns" in parts:
                 narrative = f"{narrative}\n{context}".lstrip("\n")
@@ -144,7 +183,9 @@ def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[in
     return [found[pk] for pk in pair_ids if pk in found]
 
 
-def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
+def _recorded_grade(judge: Judge | None) -> Subquery | Value:
+    if judge is None:
+        return Value(None, IntegerField())
     grades = RecordedGrade.objects.filter(
         judge_id=judge.pk or 0,
         query=OuterRef("query__key"),
@@ -156,9 +197,10 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
     )
     for part in ("document", "query"):
         grades = grades.filter(~Exists(outdated.filter(**{part: OuterRef(OuterRef(part))})))
-    recorded = (
-        Subquery(grades.values("grade")) if judge.backend.has_recorded_grades else Value(None, IntegerField())
-    )
+    return Subquery(grades.values("grade"))
+
+
+def _rows(recorded: Sequence[Judge | None], pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
     columns = [
         "project__revision",
         "document__body",
@@ -167,7 +209,7 @@ def _rows(judge: Judge, pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
         "query__narrative",
         "query__context",
     ]
-    return list(pairs.values_list("pk", *columns, recorded))
+    return list(pairs.values_list("pk", *columns, *map(_recorded_grade, recorded)))
 
 
 def question_for(judge: Judge, pair: Pair) -> Question:

@@ -1,7 +1,6 @@
 """Tries, tunes and probes a judge, on practice pairs that no calibration will use."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import asdict
 from typing import Any
 
@@ -14,12 +13,13 @@ from calibration.gate.models import Freeze
 from calibration.gate.samples import PEOPLE_A_PAIR
 from calibration.judges.actions import Example, checked_prompt, create_judge, stored_examples
 from calibration.judges.asking import ask_judge, ask_questions, run_judge_job, start_judge_job
-from calibration.judges.backends import parse_judge_spec
+from calibration.judges.backends.kinds import parse_judge_spec
 from calibration.judges.fingerprints import settle_fingerprint
 from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.selectors import pair_questions
 from calibration.lab.models import Probing
+from calibration.lab.practice import labelled_pairs_to_take
 from calibration.lab.probes import PROBES, REPEAT, Outcome, rate_of
 from calibration.lab.selectors import lab_pairs, pairs_for_lab, suggested_examples
 from calibration.lab.tryouts import example_ids
@@ -27,7 +27,7 @@ from core.errors import BadInput, Refused
 from core.wording import counted
 from jobs.models import Job
 from jobs.work import Work
-from labelling.pool.models import Pair
+from labelling.pool.models import PRACTICE_PAIRS, Pair, Part
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels
 from labelling.queue.models import Reason
@@ -36,14 +36,27 @@ PAIRS_A_PROBE = 50
 EXAMPLE_CHARS = 400
 
 
+@transaction.atomic
+def take_labelled_pairs(*, project: Project) -> None:
+    """Makes pairs that people have already labelled part of the practice set, for good."""
+    chosen = labelled_pairs_to_take(project.locked())
+    Pair.objects.filter(pk__in=chosen, part=Part.OPEN).update(part=Part.PRACTICE)
+
+
 def require_lab_pairs(project: Project, *, sample: bool = False) -> list[Pair]:
+    if not sample:
+        take_labelled_pairs(project=project)
     if pairs := list(pairs_for_lab(project, sample=sample)):
         return pairs
-    raise Refused("The practice set is empty. It is a fifth of the pool, so load runs and pool them first.")
+    raise Refused(
+        "The practice set is empty. Load labels with their texts, or load runs and pool them first."
+    )
 
 
 def queue_practice_set(*, project: Project) -> int:
-    pairs = [pair.pk for pair in require_lab_pairs(project)]
+    pairs = [pair.pk for pair in require_lab_pairs(project) if pair.pooled_in is not None][:PRACTICE_PAIRS]
+    if not pairs:
+        raise Refused("People are given only pooled pairs, so load runs and pool them first.")
     request_labels(project=project, pair_ids=pairs, overlap=PEOPLE_A_PAIR, reason=Reason.PRACTICE)
     return len(pairs)
 
@@ -84,7 +97,7 @@ def draft_judge(
     """The judge with these edits, unsaved, to see the messages that it would get."""
     if not judge.backend.has_prompt:
         raise BadInput("Only a model at an endpoint gets messages.")
-    draft = copy(judge)
+    draft = judge.without_fit()
     if spec is not None:
         draft.options = parse_judge_spec(spec).options
     if prompt is not None:

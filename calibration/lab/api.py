@@ -34,6 +34,9 @@ LAB = "projects/<slug:project>/judges/<str:judge>/lab"
 class PracticeSerializer(serializers.Serializer[Any]):
     pairs = serializers.IntegerField()
     labelled = serializers.IntegerField(help_text="By two people or more.")
+    usable = serializers.IntegerField(
+        help_text="Labelled by one person or more, which is enough for the lab."
+    )
     queued = serializers.BooleanField()
     labels_missing = serializers.IntegerField()
 

@@ -53,6 +53,8 @@ def practice(project: str, queue: bool) -> None:
         queue_practice_set(project=found)
     state = practice_state(found, lab_pairs(found))
     click.echo(f"Two people have labelled {state.labelled} of the {state.pairs} practice pairs.")
+    if state.usable > state.labelled:
+        click.echo(f"One person or more has labelled {state.usable}, and one is enough for the lab.")
     if state.labels_missing:
         click.echo(f"The queue is waiting for {counted(state.labels_missing, 'more label')}.")
 

@@ -79,6 +79,8 @@ def find_leanings(seen: Sequence[Observation], grade_names: Sequence[str], *, ha
             advice.append(f"It is {finding} than the people by {abs(overall.mean):.2f} grades{most}.{cure}")
         elif found:
             advice.append(f"It is {finding} than the people {where}.{cure}")
+    if advice:
+        advice.append("Improving the judge fits cut points to the people's grades, which can correct a lean.")
     no_lean = "No lean stands out from chance. Read its reasons on the largest disagreements."
     return Leanings(overall, by_grade, by_tag, by_length, advice or [no_lean])
 

@@ -11,11 +11,12 @@ from calibration.gate.models import Sample
 from calibration.gate.samples import PEOPLE_A_PAIR
 from calibration.judges.models import Judge
 from calibration.lab.models import Probing
+from calibration.lab.practice import labelled_pairs_to_take, practice_set
 from core.errors import BadInput, Refused
 from labelling.annotating.grades import people_grades
 from labelling.annotating.models import Label
-from labelling.gold.selectors import failing_member_ids, practice_pairs
-from labelling.pool.models import Pair, Part
+from labelling.gold.selectors import failing_member_ids
+from labelling.pool.models import PRACTICE_PAIRS, Pair, Part
 from labelling.pool.selectors import PairDetail, pair_details, withheld_pairs
 from labelling.projects.models import Project
 from labelling.queue.models import Reason
@@ -49,6 +50,9 @@ class PracticeState:
     pairs: int
     # By two people or more.
     labelled: int
+    # By one person or more, with the pairs that join the set when a judge is next tried.
+    usable: int
+    joining: int
     queued: bool
     labels_missing: int
 
@@ -61,7 +65,7 @@ def unsealed_sample(project: Project) -> Sample | None:
 def pairs_for_lab(project: Project, *, sample: bool = False) -> QuerySet[Pair]:
     """The practice set or, with `sample`, the pairs of the unsealed sample. In the stored random order."""
     if not sample:
-        return practice_pairs(project).order_by("-draw")
+        return practice_set(project).order_by("-draw")
     if (opened := unsealed_sample(project)) is None:
         raise Refused("No sample has been unsealed, so the lab can show only the practice set.")
     return Pair.objects.filter(drawn__sample=opened, part=Part.UNSEALED).order_by("draw")
@@ -77,12 +81,16 @@ def lab_pairs(project: Project, *, sample: bool = False) -> list[LabPair]:
     ]
 
 
-def practice_state(project: Project, pairs: list[LabPair]) -> PracticeState:
+def practice_state(project: Project, pairs: list[LabPair], *, sample: bool = False) -> PracticeState:
     asked = next((part for part in queue_progress(project) if part.reason == Reason.PRACTICE), None)
+    joining = 0 if sample else len(labelled_pairs_to_take(project))
+    pooled = sum(pair.case.pair.pooled_in is not None for pair in pairs)
     return PracticeState(
-        pairs=len(pairs),
+        pairs=len(pairs) + joining,
+        usable=sum(bool(pair.grades) for pair in pairs) + joining,
+        joining=joining,
         labelled=sum(len(pair.grades) >= PEOPLE_A_PAIR for pair in pairs),
-        queued=asked is not None and asked.pairs >= len(pairs),
+        queued=asked is not None and asked.pairs >= min(pooled, PRACTICE_PAIRS),
         labels_missing=asked.labels_missing if asked else 0,
     )
 

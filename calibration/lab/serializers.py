@@ -24,7 +24,7 @@ class TriedVersionSerializer(serializers.Serializer[Any]):
     unanswered = serializers.IntegerField()
     unasked = serializers.IntegerField()
     outdated = serializers.BooleanField()
-    n = serializers.IntegerField(help_text="Pairs behind the kappas: labelled by two people, and no example.")
+    n = serializers.IntegerField(help_text="Pairs behind the judge's kappa: labelled, and no example.")
     kappa_judge = KappaWithIntervalSerializer(allow_null=True)
     kappa_people = KappaWithIntervalSerializer(allow_null=True)
     cost_per_1000 = serializers.FloatField(allow_null=True, help_text="US dollars.")

@@ -78,7 +78,8 @@ class Lab:
 
 
 def example_ids(judge: Judge) -> set[int]:
-    return {example["pair"] for example in judge.examples_under(judge.project.rubric)}
+    rubric = judge.project.rubric
+    return {example["pair"] for member in judge.panel for example in member.examples_under(rubric)}
 
 
 def get_version(judge: Judge, version: int | None) -> Judge:

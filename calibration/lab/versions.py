@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from calibration.gate.kappas import measure_pairs
+from calibration.gate.kappas import judge_kappa, measure_pairs
 from calibration.gate.rules import GradedPair
+from calibration.judges.selectors import cost_a_pair
 from calibration.lab.tryouts import Judged, Lab, Tryout, example_ids
 from core.errors import Refused
 from labelling.agreement.intervals import KappaEstimate
@@ -47,7 +48,7 @@ class VersionRow:
     unanswered: int
     unasked: int
     outdated: bool
-    # The kappas rest on these: two people labelled them, and no version here has them as examples.
+    # The judge's kappa rests on these: someone labelled them, and no version here has them as examples.
     n: int
     kappa_judge: Kappa | None
     kappa_people: Kappa | None
@@ -94,8 +95,8 @@ def compare_versions(lab: Lab) -> list[VersionRow]:
                 unanswered=unanswered,
                 unasked=tryout.unasked,
                 outdated=tryout.outdated,
-                n=kappas.n,
-                kappa_judge=_kappa(kappas.judge),
+                n=sum(bool(pair.people) for pair in graded),
+                kappa_judge=_kappa(judge_kappa(graded, len(lab.rubric.grades))),
                 kappa_people=_kappa(kappas.people),
                 cost_per_1000=_cost_per_1000(tryout) if replies else None,
                 seconds_a_pair=fmean(reply.seconds for reply in replies) if replies else None,
@@ -129,10 +130,5 @@ def _kappa(estimate: "KappaEstimate | None") -> Kappa | None:
 
 
 def _cost_per_1000(tryout: Tryout) -> float | None:
-    """At today's price. None where that, or the tokens used, is unknown."""
-    model = tryout.judge.backend.chat_model
-    if model is None:
-        return 0.0 if tryout.judge.backend.is_free else None
-    sent = round(fmean(judged.reply.input_tokens for judged in tryout.judged.values()))
-    written = round(fmean(judged.reply.output_tokens for judged in tryout.judged.values()))
-    return 1000 * model.price(sent, 0, written) if model.price and sent else None
+    cost = cost_a_pair(tryout.judge, [judged.reply for judged in tryout.judged.values()])
+    return cost and 1000 * cost

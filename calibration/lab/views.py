@@ -89,10 +89,12 @@ def chosen_in(request: ProjectRequest) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def render_lab(request: ProjectRequest, judge: Judge, tab: str, **context: Any) -> HttpResponse:
+def render_lab(
+    request: ProjectRequest, judge: Judge, tab: str, feature: str = "lab", **context: Any
+) -> HttpResponse:
     context |= {"judge": judge, "tab": tab, "has_prompt": judge.backend.has_prompt}
     context |= {"sample": chosen_in(request)["sample"], "unsealed": unsealed_sample(judge.project)}
-    return render(request, f"calibration/lab/{tab}.html", context)
+    return render(request, f"calibration/{feature}/{tab}.html", context)
 
 
 @lead_page
@@ -111,7 +113,7 @@ def versions(request: ProjectRequest, project: Project, judge: str) -> HttpRespo
         newest,
         "versions",
         form=form,
-        state=practice_state(project, lab.pairs),
+        state=practice_state(project, lab.pairs, sample=chosen["sample"]),
         rows=[(row, _kappa_span(row)) for row in rows],
         newest=rows[0],
         tried=bool(lab.tried),

@@ -9,12 +9,12 @@ from calibration.drift.unchecked_replies import ASKED_AGAIN
 from calibration.gate.status import valid_freeze
 from calibration.judges.models import Judge, Reply
 from calibration.judges.prompt import GradingPrompt
-from calibration.judges.selectors import known_parts, pair_questions
+from calibration.judges.selectors import cost_a_pair, known_parts, pair_questions
 from calibration.pool_labelling.selectors import CHUNK, labels_in_force, withheld_labels
 from jobs.work import pieces_for
 from labelling.pool.models import DRAWS
+from labelling.projects.models import Project
 from llm.estimate import UsageEstimate, guess_tokens
-from llm.model import free
 
 LOOKED_AT = 200
 # For a judge that has not replied yet.
@@ -46,7 +46,7 @@ class LabellingEstimate(UsageEstimate):
 def estimate_labelling(judge: Judge, concurrency: int | None = None) -> LabellingEstimate:
     judge.project.refresh_from_db()
     concurrency = concurrency or judge.backend.concurrency
-    freeze, model = valid_freeze(judge), judge.backend.chat_model
+    freeze, models = valid_freeze(judge), judge.backend.chat_models
     pairs = max(judge.project.pool_size - (labels_in_force(freeze) if freeze else 0), 0)
     live = judge.fingerprints.filter(forgotten=False, rubric=judge.project.rubric).order_by("pk")
     replies = Reply.objects.filter(fingerprint=freeze.fingerprint_id if freeze else live.last())
@@ -61,37 +61,40 @@ def estimate_labelling(judge: Judge, concurrency: int | None = None) -> Labellin
     )
     if not pairs and not (freeze and withheld_labels(freeze).exists()):
         check_calls = 0
-    calls = pairs - cached + check_calls
+    asked = pairs - cached + check_calls
 
-    seen = list(
-        replies.exclude(grade=None).values_list("input_tokens", "output_tokens", "seconds")[:LOOKED_AT]
-    )
+    seen = list(replies.exclude(grade=None).defer("raw")[:LOOKED_AT])
+    usage = [(reply.input_tokens, reply.output_tokens, reply.seconds) for reply in seen]
     sent, written, seconds = (
-        map(fmean, zip(*seen, strict=True)) if seen else (0, 0, ASSUMED_SECONDS if model else 0)
+        map(fmean, zip(*usage, strict=True)) if seen else (0, 0, ASSUMED_SECONDS * len(models))
     )
-    measured = bool(sent if model else seen)
-    if model and not sent:
-        sent, written = _usual_prompt_tokens(judge), ASSUMED_OUTPUT_TOKENS
-    price = model.price if model else free
-    cost = calls * price(round(sent), 0, round(written)) if price else None
+    measured = bool(sent if models else seen)
+    each = cost_a_pair(judge, seen) if models else 0
+    if models and not sent:
+        tokens = usual_prompt_tokens(judge, _spread_over_pool(judge.project))
+        sent, written = tokens * len(models), ASSUMED_OUTPUT_TOKENS * len(models)
+        prices = [model.price(round(tokens), 0, ASSUMED_OUTPUT_TOKENS) for model in models if model.price]
+        each = sum(prices) if len(prices) == len(models) else None
     return LabellingEstimate(
         pairs=pairs,
         cached=cached,
-        calls=calls,
-        check_calls=check_calls,
-        input_tokens=round(calls * sent),
-        output_tokens=round(calls * written),
-        cost=cost,
-        seconds=calls * seconds / concurrency,
+        calls=asked * judge.backend.calls_a_pair,
+        check_calls=check_calls * judge.backend.calls_a_pair,
+        input_tokens=round(asked * sent),
+        output_tokens=round(asked * written),
+        cost=each and asked * each,
+        seconds=asked * seconds / concurrency,
         concurrency=concurrency,
         measured=measured,
     )
 
 
-def _usual_prompt_tokens(judge: Judge) -> float:
-    pool = judge.project.pairs.pooled()
+def _spread_over_pool(project: Project) -> list[int]:
+    spread = project.pairs.pooled().filter(draw__lt=DRAWS // max(project.pool_size // LOOKED_AT, 1))
+    return list(spread.values_list("pk", flat=True)[:LOOKED_AT])
+
+
+def usual_prompt_tokens(judge: Judge, pair_ids: list[int]) -> float:
     parts = known_parts(judge, judge.project, judge.project.rubric)
-    spread = pool.filter(draw__lt=DRAWS // max(judge.project.pool_size // LOOKED_AT, 1))
-    items = pair_questions(judge, parts, list(spread.values_list("pk", flat=True)[:LOOKED_AT]))
-    prompt = GradingPrompt(parts)
+    prompt, items = GradingPrompt(parts), pair_questions(judge, parts, pair_ids)
     return fmean([guess_tokens(prompt.messages(item.question)) for item in items] or [0])

@@ -3,15 +3,13 @@
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from calibration.gate.models import Freeze
-from calibration.gate.rules import LOOKS
 from calibration.judges.models import Judge, Reply
+from calibration.lab.practice import first_draw_out_of_reach
 from calibration.pool_labelling.models import JudgeLabel, JudgeLabelQuerySet
-from labelling.pool.models import DRAWS, Pair, Part
+from labelling.pool.models import Pair, Part
 
 # The pairs in each chunk of a job.
 CHUNK = 250
-# About this many pairs at the head of the random order could yet be drawn, into this sample or the next.
-KEPT_FOR_SAMPLES = 2 * LOOKS[-1]
 
 
 def pairs_to_label(freeze: Freeze) -> QuerySet[Pair]:
@@ -54,10 +52,9 @@ def readable_labels(judge: Judge, grade: int | None = None) -> JudgeLabelQuerySe
     """What the judge last put in the qrels, on pairs that no judge will be tried on."""
     freezes = Freeze.objects.filter(project=judge.project_id, fingerprint__judge__name=judge.name)
     released = JudgeLabel.objects.filter(freeze=OuterRef("pk"), released=True)
-    out_of_reach = DRAWS * KEPT_FOR_SAMPLES // max(judge.project.pool_size, KEPT_FOR_SAMPLES)
     labels = JudgeLabel.objects.counting().filter(
         Q(pair__part__in=[Part.PRACTICE, Part.UNSEALED])
-        | Q(pair__part=Part.OPEN, pair__draw__gte=out_of_reach),
+        | Q(pair__part=Part.OPEN, pair__draw__gte=first_draw_out_of_reach(judge.project)),
         freeze=freezes.filter(Exists(released)).order_by("pk").last(),
     )
     if grade is not None:

@@ -10,7 +10,7 @@ from calibration.drift.session import WorkerSession
 from calibration.drift.statistics import CLOSING_MARGIN
 from calibration.drift.unchecked_replies import require_not_suspended
 from calibration.gate.status import require_freeze
-from calibration.judges.backends import Grader
+from calibration.judges.backends.base import Grader
 from calibration.judges.budgets import Spending
 from calibration.judges.selectors import BATCH
 from calibration.pool_labelling.label_writer import LabelWriter, PendingQuestion

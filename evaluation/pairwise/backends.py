@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 
 import orjson
 
-from calibration.judges.backends import words_of
+from calibration.judges.backends.local import words_of
 from core.errors import BadInput
 from evaluation.pairwise.judge import (
     PairwiseJudge,

@@ -19,14 +19,13 @@ from labelling.changes.recording import Draft, record_change
 from labelling.corpus.bulk import update_column
 from labelling.gold.selectors import practice_pairs
 from labelling.pool.membership import JOINED, RERANKED, stage_leaving
-from labelling.pool.models import Pair, Part
+from labelling.pool.models import PRACTICE_PAIRS, Pair, Part
 from labelling.pool.pairs import insert_pairs
 from labelling.pool.plan import Pooled, PoolPlan, plan_pool
 from labelling.projects.models import Project
 from labelling.team.models import Member
 
 PRACTICE_SHARE = 5
-PRACTICE_PAIRS = 200
 
 AT_ONCE_RESULTS = 50_000
 

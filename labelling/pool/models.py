@@ -6,6 +6,7 @@ from labelling.corpus.models import Document, Query
 from labelling.projects.models import Project
 
 DRAWS = 2**62
+PRACTICE_PAIRS = 200
 
 
 def random_draw() -> int:

@@ -57,6 +57,7 @@ SECTIONS = {
         Entry("judge", "calibration.judges.commands:judge"),
         Entry("judges", "calibration.judges.commands:judges"),
         Entry("lab", "calibration.lab.commands:lab"),
+        Entry("improve", "calibration.improving.commands:improve"),
         Entry("calibrate", "calibration.gate.commands:calibrate"),
         Entry("thresholds", "calibration.gate.commands:thresholds"),
         Entry("estimate", "evaluation.pairwise.estimate_command:estimate", needs_django=False),

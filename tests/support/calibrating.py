@@ -88,3 +88,8 @@ def recorded_judge(project, name, grade):
         rows, schema={"query": pl.String, "document": pl.String, "grade": pl.Int64}, orient="row"
     )
     return create_recorded_judge(project=project, name=name, frame=frame)
+
+
+def true_grade(pair):
+    """The grade that `simulated` raters slip from."""
+    return random.Random(pair.document.key).randrange(4)

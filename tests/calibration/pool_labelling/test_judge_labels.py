@@ -1,5 +1,5 @@
+from calibration.lab.practice import KEPT_FOR_SAMPLES
 from calibration.pool_labelling.models import JudgeLabel
-from calibration.pool_labelling.selectors import KEPT_FOR_SAMPLES
 from labelling.pool.models import DRAWS, Part
 from labelling.projects.models import Project
 from tests.support.builders import api_client, make_pool

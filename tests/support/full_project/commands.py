@@ -34,6 +34,7 @@ lab leanings {p} {judge}
 lab confusions {p}
 lab examples {p} {model}
 lab messages {p} {model}
+improve {p} {judge} --estimate
 calibrate {p} {judge}
 jobs pause 2
 jobs resume 2 --background
