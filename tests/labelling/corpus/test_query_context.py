@@ -5,8 +5,12 @@ import pytest
 from calibration.judges.actions import create_judge
 from calibration.judges.selectors import changed_parts, known_parts, messages_for, pair_questions
 from core.errors import BadInput
+from labelling.annotating.actions import reserve_pairs
 from labelling.annotating.models import Label
+from labelling.annotating.selectors import assigned_pairs
 from labelling.projects.actions import change_settings
+from labelling.queue.actions import request_labels
+from labelling.queue.models import Reason
 from loading.changes.actions import undo_change
 from loading.uploads.actions import load_files
 from tests.support.builders import make_labels, make_pool
@@ -60,3 +64,12 @@ def test_only_a_change_to_a_shown_column_stops_labels_counting_and_it_can_be_und
     query = project.queries.get()
     assert (query.columns, query.context) == ({"locale": "en-GB", "answer": "No"}, "locale: en-GB")
     assert Label.objects.counting().count() == 1
+
+
+def test_people_are_given_the_shown_columns_with_the_query(project, lead, load):
+    (pair,) = make_pool(project, 1, 1)
+    load("id,query,locale,answer\nq0,query 0,en-GB,Yes\n")
+    change_settings(project=project, shown_query_columns=["locale"])
+    request_labels(project=project, pair_ids=[pair.pk], overlap=1, reason=next(iter(Reason)))
+    (given,) = assigned_pairs(lead, reserve_pairs(member=lead, count=1))
+    assert given.query["context"] == "locale: en-GB"
