@@ -35,6 +35,15 @@ OPEN_TO = {
         api-endpoints api-endpoint api-engine""",
 }
 NEEDS = {name: rank for rank, names in OPEN_TO.items() for name in names.split()}
+# A viewer may GET these, and beyond them do only what any account may.
+VIEWERS_READ = """project evaluations evaluation evaluation-html evaluation-markdown evaluation-json
+    evaluation-labels side-by-side side-by-side-result side-by-side-html side-by-side-markdown
+    side-by-side-json spot-checks spot-check ranking-checks ranking-check
+    certificate certificate-html certificate-json
+    api-evaluations api-evaluation api-evaluation-html api-evaluation-markdown api-evaluation-json
+    api-evaluation-labels api-side-by-sides api-side-by-side api-side-by-side-verdicts api-side-by-side-html
+    api-side-by-side-markdown api-side-by-side-json api-spot-checks api-spot-check
+    api-ranking-checks api-ranking-check api-certificates api-certificate api-certificate-html"""
 NEEDS_FOR_METHOD = {("api-projects", "post"): Rank.LEAD}
 # These look in the visitor's own project, and take finding nothing there for success.
 TREAT_MISSING_AS_DONE = {"upload-preview", "api-gold-pair"}
@@ -58,17 +67,20 @@ def visitor(member):
     return visit
 
 
-@pytest.mark.parametrize("who", ["stranger", "annotator", "lead", "another project's lead"])
+@pytest.mark.parametrize("who", ["stranger", "viewer", "annotator", "lead", "another project's lead"])
 def test_each_route_lets_in_exactly_those_it_should(demo, db, who):
     is_outsider = who == "another project's lead"
-    rank = Rank.LEAD if is_outsider else Rank[who.upper()]
+    role = "lead" if is_outsider else who
+    rank = Rank.ACCOUNT if role == "viewer" else Rank[role.upper()]
     project = make_project("other") if is_outsider else demo
-    visit = visitor(make_member(project, "visitor", rank.name.lower()) if rank else None)
+    visit = visitor(make_member(project, "visitor", role) if rank else None)
     faults = []
     for name, route, method in all_routes():
         needs = NEEDS_FOR_METHOD.get((name, method), NEEDS.get(name, Rank.LEAD))
         if is_outsider and "<slug:project>" in route:
             expected = 404
+        elif role == "viewer" and method == "get" and name in VIEWERS_READ.split():
+            expected = None
         else:
             expected = None if rank >= needs else 403 if rank else 401
         status = visit(method, address(route, demo.slug))
@@ -129,6 +141,6 @@ def test_a_token_for_one_project_lacks_the_operators_powers(demo, db):
 
 
 def test_the_tables_name_only_routes_that_exist_and_every_numbered_thing():
-    assert set(NEEDS) <= {name for name, _, _ in all_routes()}
+    assert {*NEEDS, *VIEWERS_READ.split()} <= {name for name, _, _ in all_routes()}
     numbered = {word for _, route, _ in all_routes() for word in re.findall(r"([\w-]+)/<int:", route)}
     assert numbered - set(" ".join(NUMBERED.values()).split()) == {"changes", "rubric", "rubrics", "tokens"}

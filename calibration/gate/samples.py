@@ -89,7 +89,7 @@ def sample_progress(sample: Sample, size: int) -> SampleProgress:
             break
         row = Row(drawn, _deciding(answers[drawn.pair_id]))
         (replaced if row.replaced else rows).append(row)
-    available = trusted.filter(user__isnull=False, removed_at=None).values_list("pk", flat=True)
+    available = (trusted & members.labellers()).exclude(user=None).values_list("pk", flat=True)
     undrawn = size - len(rows)
     supply = drawable_pairs(sample)[:undrawn].count() if undrawn else 0
     return SampleProgress(size, rows, replaced, set(available), undrawn - supply)

@@ -14,7 +14,7 @@ from calibration.gate.models import Freeze
 from core.http import AnyAccept
 from evaluation.certificates.selectors import certificate_download, certificate_of, verify_upload
 from evaluation.ranking_checks.actions import start_finishing_ranking_checks
-from labelling.projects.access import LeadView
+from labelling.projects.access import ResultsView
 
 
 class CertificateEntrySerializer(serializers.ModelSerializer[Freeze]):
@@ -45,14 +45,14 @@ class VerificationSerializer(serializers.Serializer[Any]):
 
 
 @extend_schema_view(get=extend_schema(summary="List the freezes, each of which has a certificate"))
-class CertificatesView(LeadView, generics.ListAPIView[Freeze]):
+class CertificatesView(ResultsView, generics.ListAPIView[Freeze]):
     serializer_class = CertificateEntrySerializer
 
     def get_queryset(self) -> QuerySet[Freeze]:
         return self.project.freezes.select_related("fingerprint__judge")
 
 
-class CertificateView(LeadView):
+class CertificateView(ResultsView):
     pagination_class = None
 
     @extend_schema(
@@ -64,7 +64,7 @@ class CertificateView(LeadView):
         return certificate_download(self.project, freeze, "json")
 
 
-class CertificateFileView(LeadView):
+class CertificateFileView(ResultsView):
     content_negotiation_class = AnyAccept
     pagination_class = None
 
@@ -77,7 +77,7 @@ class CertificateFileView(LeadView):
         return certificate_download(self.project, freeze, "html")
 
 
-class VerifyView(LeadView):
+class VerifyView(ResultsView):
     @extend_schema(
         summary="Recompute a certificate's verdict, and say whether a file was exported with it",
         request=VerifySerializer,

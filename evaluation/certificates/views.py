@@ -12,7 +12,7 @@ from evaluation.certificates.selectors import (
     verify_upload,
 )
 from evaluation.ranking_checks.actions import start_finishing_ranking_checks
-from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.access import ProjectRequest, results_page
 from labelling.projects.models import Project
 
 
@@ -20,7 +20,7 @@ class VerifyForm(Form):
     file = forms.FileField(label="A qrels file", required=False)
 
 
-@lead_page
+@results_page
 def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
     frozen = get_object_or_404(project.freezes, pk=freeze)
@@ -32,7 +32,7 @@ def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpR
     return render(request, "evaluation/certificates/certificate.html", context)
 
 
-@lead_page
+@results_page
 def download(request: ProjectRequest, project: Project, freeze: int, format: str) -> HttpResponse:
     return certificate_download(project, freeze, format)
 

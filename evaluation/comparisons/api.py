@@ -33,7 +33,7 @@ from evaluation.scoring.options import (
 )
 from jobs.api import JobSerializer
 from jobs.models import Job
-from labelling.projects.access import LeadView
+from labelling.projects.access import ResultsView
 
 
 def created_or_started(result: Any, serialize: Callable[[Any], Any]) -> Response:
@@ -117,7 +117,7 @@ class ReproducedSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField()
 
 
-class ProjectEvaluations(LeadView):
+class ProjectEvaluations(ResultsView):
     serializer_class = EvaluationSerializer
     pagination_class = NewestFirst
     queryset = Evaluation.objects.none()

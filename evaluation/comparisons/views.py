@@ -27,7 +27,7 @@ from evaluation.scoring.metrics import DEEPEST, NO_CUTOFF
 from evaluation.scoring.options import GAINS, MISSING, TESTS
 from jobs.models import Job
 from labelling.corpus.selectors import run_outside_pool
-from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.access import ProjectRequest, lead_page, results_page
 from labelling.projects.models import Project
 
 MEASURES = {
@@ -114,7 +114,7 @@ def go_to(project: Project, result: Saved | Job) -> HttpResponse:
     return redirect(result.get_absolute_url())
 
 
-@lead_page
+@results_page
 def evaluations(request: ProjectRequest, project: Project) -> HttpResponse:
     runs = run_names(project)
     form = EvaluationForm(runs, request.POST or None, initial={"systems": runs})
@@ -126,7 +126,7 @@ def evaluations(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "evaluation/comparisons/evaluations.html", context)
 
 
-@lead_page
+@results_page
 def evaluation(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     saved = get_object_or_404(project.evaluations, number=pk)
     report = current_report(saved, verdicts=False)
@@ -186,7 +186,7 @@ def delete(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     return redirect("evaluations", project.slug)
 
 
-@lead_page
+@results_page
 def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
     return evaluation_download(get_object_or_404(project.evaluations, number=pk), kind)
 

@@ -31,7 +31,7 @@ from evaluation.pairwise.selectors import (
 )
 from evaluation.reports.documents import FILES
 from jobs.api import JobSerializer
-from labelling.projects.access import LeadView, MemberView, is_operator
+from labelling.projects.access import MemberView, ResultsView, is_operator
 from llm.budget import LIMITS
 from llm.spec import LONGEST_SPEC
 
@@ -135,7 +135,7 @@ class QueryVerdictSerializer(serializers.Serializer[Any]):
     people = serializers.CharField(allow_null=True)
 
 
-class ProjectSideBySides(LeadView):
+class ProjectSideBySides(ResultsView):
     serializer_class = SideBySideSerializer
     queryset = SideBySide.objects.none()
     lookup_field, lookup_url_kwarg = "number", "pk"

@@ -36,7 +36,7 @@ from evaluation.pairwise.selectors import (
 from evaluation.reports.documents import FILES
 from evaluation.reports.pairwise import section, verdict_card
 from labelling.project_jobs.forms import LimitsForm
-from labelling.projects.access import ProjectRequest, lead_page, member_page
+from labelling.projects.access import ProjectRequest, lead_page, member_page, results_page
 from labelling.projects.models import Project
 from llm.budget import LIMITS
 from llm.spec import LONGEST_SPEC
@@ -92,7 +92,7 @@ class SideBySideForm(LimitsForm):
         return {name: self.cleaned_data[name] for name in LIMITS}
 
 
-@lead_page
+@results_page
 def side_by_side(request: ProjectRequest, project: Project) -> HttpResponse:
     runs, estimate = run_names(project), None
     form = SideBySideForm(
@@ -115,7 +115,7 @@ def side_by_side(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "evaluation/pairwise/start.html", context)
 
 
-@lead_page
+@results_page
 def result(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     saved = get_object_or_404(project.side_by_sides, number=pk)
     filters = {
@@ -153,7 +153,7 @@ def ask(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     return redirect(saved)
 
 
-@lead_page
+@results_page
 def download(request: ProjectRequest, project: Project, pk: int, kind: str) -> HttpResponse:
     return side_by_side_download(get_object_or_404(project.side_by_sides, number=pk), kind)
 

@@ -15,7 +15,7 @@ from evaluation.ranking_checks.models import RankingCheck
 from evaluation.ranking_checks.selectors import ranking_check_results
 from evaluation.scoring.metrics import MOST_LABEL_QUERIES, RANKING_CHECK_METRIC
 from jobs.api import JobSerializer
-from labelling.projects.access import LeadView
+from labelling.projects.access import ResultsView
 
 
 class NewRankingCheckSerializer(serializers.Serializer[Any]):
@@ -52,7 +52,7 @@ def result_of(check: RankingCheck) -> Any:
     return RankingCheckSerializer(ranking_check_results(check.project, [check])[0]).data
 
 
-class ProjectRankingChecks(LeadView):
+class ProjectRankingChecks(ResultsView):
     serializer_class = RankingCheckSerializer
     pagination_class = NewestFirst
     queryset = RankingCheck.objects.none()

@@ -14,7 +14,7 @@ from evaluation.ranking_checks.selectors import ranking_check_results
 from evaluation.ranking_checks.tables import ranking_tables
 from evaluation.reports.plots import orders_plot
 from evaluation.scoring.metrics import MOST_LABEL_QUERIES
-from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.access import ProjectRequest, results_page
 from labelling.projects.models import Project
 
 
@@ -41,7 +41,7 @@ class RankingCheckForm(ScoringForm):
         return {**given, "known": [(one, other) for one in better for other in worse]}
 
 
-@lead_page
+@results_page
 def ranking_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
     runs = run_names(project)
@@ -59,7 +59,7 @@ def ranking_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "evaluation/ranking_checks/ranking_checks.html", context)
 
 
-@lead_page
+@results_page
 def ranking_check(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
     (check,) = ranking_check_results(project, [get_object_or_404(project.ranking_checks, number=pk)])

@@ -15,7 +15,7 @@ from evaluation.spot_checks.actions import start_spot_check
 from evaluation.spot_checks.models import SpotCheck
 from evaluation.spot_checks.selectors import spot_check_result
 from jobs.api import JobSerializer
-from labelling.projects.access import LeadView
+from labelling.projects.access import ResultsView
 
 
 class NewSpotCheckSerializer(serializers.Serializer[Any]):
@@ -57,7 +57,7 @@ def result_of(check: SpotCheck) -> Any:
     return SpotCheckResultSerializer(spot_check_result(check)).data
 
 
-class ProjectSpotChecks(LeadView):
+class ProjectSpotChecks(ResultsView):
     serializer_class = SpotCheckSerializer
     pagination_class = NewestFirst
     queryset = SpotCheck.objects.none()

@@ -10,7 +10,7 @@ from evaluation.comparisons.views import MEASURES, RunChoice, ScoringForm, go_to
 from evaluation.scoring.metrics import ADDITIVE, SPOT_CHECK_LABELS, USUAL_SPOT_CHECK_LABELS
 from evaluation.spot_checks.actions import start_spot_check
 from evaluation.spot_checks.selectors import spot_check_result, spot_check_results
-from labelling.projects.access import ProjectRequest, lead_page
+from labelling.projects.access import ProjectRequest, results_page
 from labelling.projects.models import Project
 
 
@@ -25,7 +25,7 @@ class SpotCheckForm(ScoringForm):
     )
 
 
-@lead_page
+@results_page
 def spot_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     runs = run_names(project)
     initial = {"a": request.GET.get("a"), "b": request.GET.get("b") or (runs and runs[-1])}
@@ -44,7 +44,7 @@ def spot_checks(request: ProjectRequest, project: Project) -> HttpResponse:
     return render(request, "evaluation/spot_checks/spot_checks.html", context)
 
 
-@lead_page
+@results_page
 def spot_check(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
 
     result = spot_check_result(get_object_or_404(project.spot_checks, number=pk))

@@ -28,7 +28,7 @@ def create_token(
     monthly_judgments: int | None = None,
 ) -> str:
     """Makes a token that expires after `days`, or never. A CI token needs a project and a monthly cap."""
-    member = require_member(user, project.slug, lead=False) if project else None
+    member = require_member(user, project.slug) if project else None
     has_cap = monthly_cost is not None or monthly_judgments is not None
     if access == Access.CI and not (member and member.is_lead):
         raise BadInput("A CI token opens one project, and only a lead of that project can have one.")

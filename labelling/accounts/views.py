@@ -31,7 +31,7 @@ from labelling.accounts.tokens import MOST_DAYS, create_token, revoke_token
 from labelling.projects.access import UserRequest
 from labelling.projects.selectors import projects_of
 from labelling.team.actions import join
-from labelling.team.models import Member
+from labelling.team.models import Member, Role
 from llm.limits import MOST_COUNT, MOST_DOLLARS
 
 
@@ -185,7 +185,7 @@ def join_project(request: HttpRequest, secret: str) -> HttpResponse:
         login(request, user)
         return redirect("project", member.project.slug)
     known_as = account and account.memberships.filter(project=invited.project).exclude(pk=invited.pk).first()
-    context = {"form": form, "invited": invited, "role": link.role, "known_as": known_as}
+    context = {"form": form, "invited": invited, "role": Role(link.role), "known_as": known_as}
     return render(request, "labelling/accounts/join.html", context)
 
 

@@ -1,6 +1,6 @@
 """The permission check that decides who may open a project, for both pages and API."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from itertools import count
 from typing import Any, cast
@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 from rest_framework.generics import GenericAPIView
-from rest_framework.permissions import BasePermission
+from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
@@ -22,6 +22,9 @@ from labelling.projects.models import Project
 from labelling.team.models import Member, Role
 
 Page = Callable[..., HttpResponseBase]
+LEADS = (Role.LEAD,)
+LABELLERS = (Role.LEAD, Role.ANNOTATOR)
+READERS = (Role.LEAD, Role.VIEWER)
 ACTIVE_MEMBERS = Member.objects.filter(removed_at=None).select_related("project")
 
 
@@ -38,7 +41,7 @@ class ProjectRequest(UserRequest):
     member: Member
 
 
-def require_member(user: User, slug: str, *, lead: bool) -> Member:
+def require_member(user: User, slug: str, roles: Collection[str] = Role.values) -> Member:
     """Returns the user's membership of the project. Anyone outside the project gets a 404."""
     member = next(iter(ACTIVE_MEMBERS.filter(project__slug=slug, user=user.pk)), None)
     if user.is_superuser and not (member and member.is_lead):
@@ -48,9 +51,16 @@ def require_member(user: User, slug: str, *, lead: bool) -> Member:
         if Member.objects.filter(project__slug=slug, user=user.pk).exists():
             raise Removed("You have been removed from this project. A lead can invite you back.")
         raise Http404("There is no such project.")
-    if lead and not member.is_lead:
+    if member.role not in roles:
+        if member.is_viewer:
+            raise PermissionDenied("A viewer only reads results. A lead can change your role.")
         raise PermissionDenied("Only a lead of this project may do that.")
     return member
+
+
+def _roles_for(method: str | None, roles: Collection[str]) -> Collection[str]:
+    """Wherever viewers are let in, they may only read."""
+    return roles if method in SAFE_METHODS else [role for role in roles if role != Role.VIEWER]
 
 
 def make_lead(user: User, project: Project) -> Member:
@@ -64,37 +74,47 @@ def make_lead(user: User, project: Project) -> Member:
     )[0]
 
 
-def _project_page(view: Page, *, lead: bool) -> Page:
+def _project_page(view: Page, roles: Collection[str]) -> Page:
     @wraps(view)
     def page(request: ProjectRequest, project: str, **arguments: Any) -> HttpResponseBase:
-        request.member = require_member(request.user, project, lead=lead)
+        request.member = require_member(request.user, project, _roles_for(request.method, roles))
         return view(request, request.member.project, **arguments)
 
     return login_required(page)
 
 
 def member_page(view: Page) -> Page:
-    """Opens a view to the project's members.
+    """Opens a view to the members who label: annotators and leads.
 
     It gets the project in place of its slug, and `request.member`.
     """
-    return _project_page(view, lead=False)
+    return _project_page(view, LABELLERS)
 
 
 def lead_page(view: Page) -> Page:
-    return _project_page(view, lead=True)
+    return _project_page(view, LEADS)
+
+
+def results_page(view: Page) -> Page:
+    """Opens a view to leads, and lets viewers read it."""
+    return _project_page(view, READERS)
+
+
+def any_role_page(view: Page) -> Page:
+    return _project_page(view, Role.values)
 
 
 # A route under `projects/<slug:project>/`. Handlers still get the slug, as the keyword `project`.
 # As a docstring, this would be published as the description of every such route.
 class MemberView(GenericAPIView[Any]):
-    leads_only = False
+    roles: Collection[str] = LABELLERS
     member: Member
     project: Project
 
     def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
         super().initial(request, *arguments, **options)
-        self.member = require_member(cast(User, request.user), options["project"], lead=self.leads_only)
+        roles = _roles_for(request.method, self.roles)
+        self.member = require_member(cast(User, request.user), options["project"], roles)
         self.project = self.member.project
         if getattr(request.auth, "project_id", None) not in (None, self.project.pk):
             raise Http404("There is no such project.")
@@ -104,7 +124,11 @@ class MemberView(GenericAPIView[Any]):
 
 
 class LeadView(MemberView):
-    leads_only = True
+    roles = LEADS
+
+
+class ResultsView(MemberView):
+    roles = READERS
 
 
 def is_operator(request: Request) -> bool:

@@ -44,7 +44,7 @@ def queue(request: ProjectRequest, project: Project) -> HttpResponse:
         "queue": settings,
         "parts": queue_progress(project),
         "at_work": people_at_work(project),
-        "people": project.members.filter(removed_at=None, set_aside_at=None).count(),
+        "people": project.members.labellers().count(),
         "overlap_form": OverlapForm(initial={"overlap": settings.overlap or 1}),
         "reservation_form": form,
     }

@@ -83,6 +83,8 @@ def change_role(*, member: Member, role: str, by: Member | None = None) -> None:
     member.role = role
     member.save(update_fields=["role"])
     member.invites.update(role=role)
+    if member.is_viewer:
+        release_reservations(member)
     # Leads aren't scored on the gold checks.
     with lock_queue(member.project_id) as queue:
         update_failing_members(queue, member.project, member.pk)

@@ -8,9 +8,18 @@ from labelling.projects.models import Project
 class Role(models.TextChoices):
     ANNOTATOR = "annotator"
     LEAD = "lead"
+    VIEWER = "viewer"
+
+    @property
+    def with_article(self) -> str:
+        return f"{'an' if self == Role.ANNOTATOR else 'a'} {self.value}"
 
 
 class MemberManager(models.Manager["Member"]):
+    def labellers(self) -> models.QuerySet["Member"]:
+        """Those who may label today, and whom no lead has set aside."""
+        return self.filter(removed_at=None, set_aside_at=None).exclude(role=Role.VIEWER)
+
     def failing_checks(self) -> models.QuerySet["Member"]:
         """Those who fail the gold checks, and whom no lead has set aside."""
         return self.filter(failing=True, set_aside_at=None).order_by("name")
@@ -54,6 +63,10 @@ class Member(models.Model):
     @property
     def is_lead(self) -> bool:
         return self.role == Role.LEAD
+
+    @property
+    def is_viewer(self) -> bool:
+        return self.role == Role.VIEWER
 
     @property
     def can_log_in(self) -> bool:

@@ -31,7 +31,8 @@ def _page(request: ProjectRequest, project: Project, form: InviteForm, **made: A
     if made:
         made["link"] = request.build_absolute_uri(made["link"])
         made["is_local"] = urlsplit(made["link"]).hostname in ("localhost", "127.0.0.1", "::1")
-    return render(request, "labelling/team/members.html", {"form": form, "rows": rows, **made})
+    context = {"form": form, "rows": rows, "roles": Role.values, **made}
+    return render(request, "labelling/team/members.html", context)
 
 
 @lead_page
@@ -71,9 +72,9 @@ def change_member(request: ProjectRequest, project: Project, pk: int) -> HttpRes
         )
     elif (role := request.POST.get("role", "")) in Role.values:
         change_role(member=member, role=role, by=request.member)
-        messages.success(request, f"{member} is now {'a lead' if member.is_lead else 'an annotator'}.")
+        messages.success(request, f"{member} is now {Role(role).with_article}.")
     else:
-        raise BadInput("A role is annotator or lead.")
+        raise BadInput("A role is annotator, lead or viewer.")
     return redirect("members", project.slug)
 
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from evaluation.pairwise.selectors import asked_of
+from labelling.team.models import Role
 
 # A section's title leads to its first page. Its pages are listed while one of them is open.
 ANNOTATOR_MENU = {"Label": {"label": "Label", "my-labels": "My labels"}}
@@ -39,6 +40,8 @@ LEAD_MENU = {
     "Jobs": {"jobs": "Jobs"},
     "Settings": {"settings": "Settings"},
 }
+VIEWER_MENU = {"Results": LEAD_MENU["Results"]}
+MENUS = {Role.ANNOTATOR: ANNOTATOR_MENU, Role.LEAD: LEAD_MENU, Role.VIEWER: VIEWER_MENU}
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,10 @@ def project_menu(request: HttpRequest) -> dict[str, Any]:
     slug = member.project.slug
     menu = {
         section: [Entry(title, reverse(name, args=[slug])) for name, title in pages.items()]
-        for section, pages in (LEAD_MENU if member.is_lead else ANNOTATOR_MENU).items()
+        for section, pages in MENUS[Role(member.role)].items()
     }
-    compare_url = reverse("compare-lists", args=[slug]) if asked_of(member).exists() else ""
+    is_asked = not member.is_viewer and asked_of(member).exists()
+    compare_url = reverse("compare-lists", args=[slug]) if is_asked else ""
     if compare_url:
         menu["Label"].append(Entry("Compare lists", compare_url))
     above = [entry for entries in menu.values() for entry in entries if request.path.startswith(entry.url)]

@@ -35,7 +35,7 @@ class Position:
         self.project, self.rubric = project, project.rubric
         self.held, self.runs = loaded_counts(project), project.runs.count()
         self.unpooled_run = run_outside_pool(project)
-        self.people = project.members.filter(removed_at=None, set_aside_at=None).count()
+        self.people = project.members.labellers().count()
         self.labels_missing = max((part.labels_missing for part in queue_progress(project)), default=0)
         self.standings = standings_of(project, newest_judges(project).order_by("-pk"))
         self.judges = [standing.judge.name for standing in self.standings]

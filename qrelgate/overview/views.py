@@ -5,7 +5,7 @@ from django.urls import path
 
 from calibration.gate.status import due_calibrations
 from evaluation.ranking_checks.actions import start_finishing_ranking_checks
-from labelling.projects.access import ProjectRequest, UserRequest, member_page
+from labelling.projects.access import ProjectRequest, UserRequest, any_role_page
 from labelling.projects.models import Project
 from labelling.projects.selectors import may_create_projects, projects_led_by, projects_of
 from qrelgate.overview.advice import advise
@@ -22,8 +22,10 @@ def project_list(request: UserRequest) -> HttpResponse:
     return render(request, "qrelgate/overview/projects.html", context)
 
 
-@member_page
+@any_role_page
 def overview(request: ProjectRequest, project: Project) -> HttpResponse:
+    if request.member.is_viewer:
+        return redirect("evaluations", project.slug)
     if not request.member.is_lead:
         return redirect("label", project.slug)
     start_finishing_ranking_checks(project=project)
