@@ -20,8 +20,9 @@ from labelling.queue.actions import refresh_queue
 from labelling.rubrics.actions import save_rubric
 from labelling.rubrics.selectors import text_of
 from tests.support.annotating import work
-from tests.support.builders import api_client, make_labels, make_member, make_pool
+from tests.support.builders import api_client, make_labels, make_member, make_pool, make_project
 from tests.support.calibrating import calibrate_fully, load_generated, people_of
+from tests.support.exports import make_freeze
 from tests.support.generated import generate
 from tests.support.scored_project import add_run, frozen_judge, place, truth, two_systems
 
@@ -50,10 +51,9 @@ def verdict_on(lead, lead_client, qrelgate):
         ]
         for report in reports:
             assert (report["verdict"]["sentence"], report["verdict"]["tone"]) == (sentence, tone)
-        for page in ("", one, f"{one}report.html"):
+        for page in ("", "evaluations/", one, f"{one}report.html"):
             text = html.unescape(lead_client.get(PAGES + page).text)
             assert re.search(f'class="notice (lede )?{tone}">{re.escape(sentence)}<', text), page
-        assert sentence in html.unescape(lead_client.get(f"{PAGES}evaluations/").text)
         assert escape(sentence) in lead_client.get(f"{PAGES}{one}report.md").text
         assert qrelgate("evaluation", "shop", number).stdout.startswith(sentence)
         assert said["out_of_date"] == ("Out of date" in sentence)
@@ -197,6 +197,7 @@ class Reader:
 
 
 def test_a_judge(db, client, qrelgate, stand_in, tmp_path):
+    make_freeze(make_project("earlier"), {})
     data = generate(queries=30, depth=10)
     project = load_generated(data, tmp_path)
     read, people = Reader(project, client, qrelgate), people_of(data)
@@ -228,6 +229,14 @@ def test_a_judge(db, client, qrelgate, stand_in, tmp_path):
     qrelgate("export", "shop", "--source", "people", "-o", peoples)
     qrelgate("certificate", "shop", "strong", "-o", certificate)
     number = json.loads(certificate.read_text())["freeze"]
+    assert number == exported["freeze"] == 1
+    assert (
+        json.loads(
+            qrelgate("export", "shop", "--source", "judge", "--format", "jsonl").stdout.splitlines()[0]
+        )["freeze"]
+        == 1
+    )
+    assert {file["freeze"] for file in read.api.get(f"{API}exports/").json()["results"]} == {1}
     for file, tone, words in [(qrels, "good", "Verified"), (None, "warn", "No file was checked")]:
         found = read.verify(number, file)
         assert found[0] == tone and words in found[1]
@@ -248,7 +257,9 @@ def test_a_judge(db, client, qrelgate, stand_in, tmp_path):
         words in sentence for words in ("The prompt changed", "Calibrate it again", "gave still count")
     )
     assert "300 of 300 pairs" in read.page("")
-    assert "edited since" in read.page("evaluations/1/report.html")
+    assert "The prompt changed. The labels that it gave still count." in read.page(
+        "evaluations/1/report.html"
+    )
 
     undone = edit(DEFAULT_PROMPT)
     assert read.standing() == frozen

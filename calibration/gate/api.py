@@ -116,7 +116,7 @@ class SetAsideView(LeadView):
     @extend_schema(summary="Set a member's labels aside", request=None, responses=SetAsideSerializer)
     def post(self, request: Request, project: str, pk: int) -> Response:
         fallen = set_aside(member=get_object_or_404(self.project.members, pk=pk))
-        return Response({"suspended_freezes": [freeze.pk for freeze in fallen]})
+        return Response({"suspended_freezes": [freeze.number for freeze in fallen]})
 
     @extend_schema(summary="Bring a member's labels back", responses={204: None})
     def delete(self, request: Request, project: str, pk: int) -> Response:

@@ -148,6 +148,8 @@ class Freeze(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="freezes")
+    # Pages, the API and commands know it by this, which counts up in each project.
+    number = models.PositiveIntegerField(editable=False)
     calibration = models.OneToOneField(Calibration, models.CASCADE, related_name="freeze")
     fingerprint = models.ForeignKey("calibration.Fingerprint", models.CASCADE, related_name="freezes")
     # What `measure_canaries` found when the judge was frozen.
@@ -162,8 +164,16 @@ class Freeze(models.Model):
 
     objects = FreezeManager()
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_freeze_a_number")]
+
     def __str__(self) -> str:
-        return f"freeze {self.pk}"
+        return f"freeze {self.number}"
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        if self.pk is None:
+            self.number = (self.project.freezes.aggregate(last=models.Max("number"))["last"] or 0) + 1
+        super().save(*arguments, **options)
 
     @property
     def suspended_at(self) -> datetime | None:

@@ -95,10 +95,14 @@ class JudgeStatus:
         return TONES.get(self.verdict, "warn")
 
     @property
+    def state(self) -> str:
+        """Its sentence, and what has become of its labels."""
+        overtaken = self.labels_count and self.verdict != Verdict.PASS
+        return f"{self.sentence} {STILL_COUNT}" if overtaken else self.sentence
+
+    @property
     def story(self) -> str:
-        """Its sentence, what has become of its labels, and the next step."""
-        kept = STILL_COUNT if self.labels_count and self.verdict != Verdict.PASS else ""
-        return " ".join(filter(None, [self.sentence, kept, self.advice]))
+        return f"{self.state} {self.advice}".strip()
 
     def as_dict(self) -> dict[str, Any]:
         decision = self.look.decision if self.look else {}
@@ -112,7 +116,7 @@ class JudgeStatus:
             "sentence": self.sentence,
             "advice": self.advice,
             "labels_missing": self.progress.labels_missing if self.progress else 0,
-            "freeze": self.freeze.pk if self.freeze else None,
+            "freeze": self.freeze.number if self.freeze else None,
             "voided": self.calibration.voided,
         }
 
@@ -191,7 +195,7 @@ class _Today:
             return None
         edited = not cause and known_parts(tried, self.project, self.rubric) != parts
         opening = (
-            "It has been edited since this calibration." if edited else "This calibration is out of date."
+            "It has been edited since it was calibrated." if edited else "This calibration is out of date."
         )
         sentence = f"{opening} {cause or ' '.join(changes)}"
         advice = (
@@ -298,7 +302,7 @@ class Standing:
             "tone": self.tone,
             "sentence": self.sentence,
             "calibration": self.status and self.status.calibration.pk,
-            "certificate": self.certified and self.certified.pk,
+            "certificate": self.certified and self.certified.number,
         }
 
 

@@ -106,7 +106,7 @@ class JudgeView(LeadView):
         freeze, standing = valid_freeze(newest), standing_of(newest)
         status = {
             "judge": newest,
-            "freeze": freeze and freeze.pk,
+            "freeze": freeze and freeze.number,
             "fingerprint": freeze and freeze.fingerprint.digest,
             "why_not_frozen": "" if freeze else standing.sentence,
             "standing": standing.as_dict(),

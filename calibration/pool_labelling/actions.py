@@ -133,4 +133,4 @@ def _result(freeze: Freeze) -> dict[str, Any]:
     summary = f"{name} has labelled {labelled:,} of the pool's {pool:,} pairs, under {freeze}."
     if withheld:
         summary += f" Another {counted(withheld, 'label is', 'labels are')} withheld until a check passes."
-    return {"summary": summary, "freeze": freeze.pk, "labelled": labelled, "pool": pool}
+    return {"summary": summary, "freeze": freeze.number, "labelled": labelled, "pool": pool}

@@ -86,6 +86,7 @@ class JudgeLabelSerializer(serializers.ModelSerializer[JudgeLabel]):
     raw = serializers.CharField(source="reply.raw")
     input_tokens = serializers.IntegerField(source="reply.input_tokens")
     output_tokens = serializers.IntegerField(source="reply.output_tokens")
+    freeze = serializers.IntegerField(source="freeze.number")
 
     class Meta:
         model = JudgeLabel

@@ -59,4 +59,8 @@ def readable_labels(judge: Judge, grade: int | None = None) -> JudgeLabelQuerySe
     )
     if grade is not None:
         labels = labels.filter(grade=grade)
-    return labels.select_related("pair__query", "pair__document", "reply").order_by("pair_id")
+    return (
+        labels.select_related("pair__query", "pair__document", "reply")
+        .prefetch_related("freeze")
+        .order_by("pair_id")
+    )

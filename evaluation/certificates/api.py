@@ -18,7 +18,7 @@ from labelling.projects.access import ResultsView
 
 
 class CertificateEntrySerializer(serializers.ModelSerializer[Freeze]):
-    freeze = serializers.IntegerField(source="pk")
+    freeze = serializers.IntegerField(source="number")
     judge = serializers.CharField(source="fingerprint.judge.name")
     version = serializers.IntegerField(source="fingerprint.judge.version")
 
@@ -85,7 +85,7 @@ class VerifyView(ResultsView):
     )
     def post(self, request: Request, project: str, freeze: int) -> Response:
 
-        certificate = certificate_of(get_object_or_404(self.project.freezes, pk=freeze))
+        certificate = certificate_of(get_object_or_404(self.project.freezes, number=freeze))
         found = verify_upload(certificate, self.valid(VerifySerializer).get("file"))
         return Response(VerificationSerializer(found).data)
 

@@ -40,7 +40,9 @@ MEDIA_TYPES = {"html": "text/html; charset=utf-8", "json": "application/json"}
 def freeze_of(project: Project, judge_name: str, number: int | None = None) -> Freeze:
     """The judge's freeze with that number, or else its newest."""
     judge = get_judge(project, judge_name)
-    freezes = {freeze.pk: freeze for freeze in project.freezes.filter(fingerprint__judge__name=judge.name)}
+    freezes = {
+        freeze.number: freeze for freeze in project.freezes.filter(fingerprint__judge__name=judge.name)
+    }
     if not freezes:
         raise Refused(
             f"{judge.name} has no certificate, because it was never frozen. {standing_of(judge).sentence}"
@@ -72,7 +74,7 @@ def certificate_of(freeze: Freeze) -> Certificate:
         {
             "format": "qrelgate-certificate-1",
             "project": freeze.project.slug,
-            "freeze": freeze.pk,
+            "freeze": freeze.number,
             "judge": judge,
             "frozen_at": freeze.created_at,
             "issued_at": timezone.now(),
@@ -165,6 +167,6 @@ def verify_upload(certificate: Certificate, file: File[Any] | None) -> dict[str,
 
 
 def certificate_download(project: Project, freeze: int, format: str) -> HttpResponse:
-    content = certificate_file(get_object_or_404(project.freezes, pk=freeze), format)
+    content = certificate_file(get_object_or_404(project.freezes, number=freeze), format)
     name = f"{project.slug}-certificate-{freeze}.{format}"
     return HttpResponse(content, MEDIA_TYPES[format], headers=attachment_headers(name))

@@ -23,7 +23,7 @@ class VerifyForm(Form):
 @results_page
 def certificate(request: ProjectRequest, project: Project, freeze: int) -> HttpResponse:
     start_finishing_ranking_checks(project=project)
-    frozen = get_object_or_404(project.freezes, pk=freeze)
+    frozen = get_object_or_404(project.freezes, number=freeze)
     found = certificate_of(frozen)
     form = VerifyForm(request.POST, request.FILES) if request.method == "POST" else VerifyForm()
     context = {**certificate_context(found), "form": form, "today": status_of(frozen.calibration)}

@@ -15,7 +15,7 @@ DOWNLOADS = {**FILES, "labels": ("labels.jsonl", "application/jsonl")}
 
 def evaluation_file(evaluation: Evaluation, kind: str) -> bytes:
     if kind in FILES:
-        title = f"{evaluation.project}, {evaluation.created_at:%d %B %Y}"
+        title = f"{evaluation.project}, {evaluation.created_at.day} {evaluation.created_at:%B %Y}"
         report = current_report(evaluation, full=kind == "json")
         return render_file(kind, report, assets=settings.ASSETS, title=title)
 

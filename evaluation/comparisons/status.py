@@ -137,9 +137,10 @@ def _judge(freeze: Freeze) -> dict[str, Any]:
     decision = freeze.calibration.looks.values_list("decision", flat=True).last() or {}
     today = gate.status_of(freeze.calibration)
     return {
-        "today": "" if today.verdict == Verdict.PASS else today.sentence,
+        "today": "" if today.verdict == Verdict.PASS else today.state,
         "name": str(freeze.fingerprint.judge),
-        "freeze": freeze.pk,
+        "freeze": freeze.number,
         **{name: decision.get(name) for name in ("kappa_judge", "kappa_people")},
-        "certificate": settings.PUBLIC_URL + reverse("certificate", args=[freeze.project.slug, freeze.pk]),
+        "certificate": settings.PUBLIC_URL
+        + reverse("certificate", args=[freeze.project.slug, freeze.number]),
     }

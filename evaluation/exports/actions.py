@@ -71,13 +71,14 @@ def export_qrels(
     freezes = project.freezes.filter(pk__in=counts).select_related("fingerprint__judge").order_by("pk")
     judged = {freeze: counts[freeze.pk] for freeze in freezes}
     certificates = {
-        freeze.pk: settings.PUBLIC_URL + reverse("certificate", args=[project.slug, freeze.pk])
+        freeze.pk: settings.PUBLIC_URL + reverse("certificate", args=[project.slug, freeze.number])
         for freeze in judged
     }
     texts = dict(project.queries.values_list("key", "text"))
+    earlier_wording = earlier_wording_note(project, qrels)
     qrels = _described(texts, qrels, list(judged), certificates)
     check_fit(qrels, format)
-    summary = f"{_summary(qrels.height, judged, certificates)} {earlier_wording_note(project, qrels)}".strip()
+    summary = f"{_summary(qrels.height, judged, certificates)} {earlier_wording}".strip()
     if sealed:
         fate = "leaves out" if without_sealed else "shows"
         summary += f" It {fate} the grades of {counted(sealed, 'sealed pair')} still to be labelled."
@@ -120,6 +121,7 @@ def _described(
         text=looked_up("query", queries),
         given_by=pl.coalesce(looked_up("freeze", judges), pl.col("raters").list.join("; ")),
         certificate=looked_up("freeze", certificates),
+        freeze=pl.col("freeze").replace({freeze.pk: freeze.number for freeze in freezes}),
     )
 
 

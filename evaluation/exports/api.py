@@ -29,6 +29,8 @@ class ExportOptionsSerializer(serializers.Serializer[Any]):
 
 
 class ExportSerializer(serializers.ModelSerializer[Export]):
+    freeze = serializers.IntegerField(source="freeze.number", allow_null=True)
+
     class Meta:
         model = Export
         fields = ["id", "digest", "format", "source", "grades", "freeze", "judged", "created_at"]
@@ -52,7 +54,7 @@ class ExportsView(LeadView, generics.ListAPIView[Export]):
     serializer_class = ExportSerializer
 
     def get_queryset(self) -> QuerySet[Export]:
-        return self.project.exports.all()
+        return self.project.exports.select_related("freeze")
 
 
 urlpatterns = [

@@ -35,7 +35,7 @@ def export(request: ProjectRequest, project: Project) -> HttpResponse | Streamin
     labelled = project.freezes.exists() or any(
         model.objects.filter(rubric__project=project).exists() for model in (Label, Ruling)
     )
-    exports = project.exports.order_by("-pk")[:10]
+    exports = project.exports.select_related("freeze").order_by("-pk")[:10]
     context = {
         "form": form,
         "formats": FORMATS,

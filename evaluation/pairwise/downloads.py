@@ -11,7 +11,7 @@ from evaluation.reports.documents import FILES, render_file
 
 def side_by_side_download(saved: SideBySide, kind: str) -> HttpResponse:
     name, media_type = FILES[kind]
-    title = f"{saved.project}, {saved.created_at:%d %B %Y}"
+    title = f"{saved.project}, {saved.created_at.day} {saved.created_at:%B %Y}"
     content = render_file(kind, {"pairwise": pairwise_of([saved])}, assets=settings.ASSETS, title=title)
     return HttpResponse(
         content, media_type, headers=attachment_headers(f"side-by-side-{saved.number}-{name}")

@@ -48,7 +48,7 @@ def exported_grade(project: Project, detail: PairDetail) -> dict[str, Any] | Non
         "grade": label.grade,
         "source": "judge",
         "given_by": [str(label.freeze.fingerprint.judge)],
-        "freeze": label.freeze_id,
+        "freeze": label.freeze.number,
         "reason": label.reply.reason,
     }
 

@@ -29,7 +29,7 @@ def ranking_check_results(project: Project, checks: Iterable[RankingCheck]) -> l
         {
             "id": check.number,
             "judge": check.judge,
-            "freeze": check.record.freeze_id,
+            "freeze": check.record.freeze.number,
             **{name: getattr(check.record, name) for name in ("passed", "summary", "details", "created_at")},
             "asked": len(check.waits_for or ()),
             "labelled": len(check.waits_for or ()) - missing.get(check.number, 0),

@@ -128,8 +128,8 @@ def steps(at: Position) -> list[Step]:
 
 
 def _judge_steps(at: Position) -> list[Step]:
-    standing = at.standing if at.status else None
-    verdict = standing and f"{standing.judge}: {standing.label.lower()}. {standing.sentence}"
+    told = [one for one in at.standings if one.status and (one is at.standing or one.labels_count)]
+    verdict = " ".join(f"{one.judge}: {one.label.lower()}. {one.sentence}" for one in told)
     judged = f"{at.judged:,} of {counted(at.project.pool_size, 'pair')}" if at.judged else "Not yet"
     return [
         Step(Stage.CALIBRATE, "calibrations", at.frozen, verdict or "Not yet"),

@@ -128,11 +128,11 @@ def test_any_other_file_is_bad_input(qrelgate, tmp_path, content):
 
 
 def test_the_api_gives_it_to_the_projects_leads_alone(freeze, lead):
-    api, url = api_client(lead), f"/api/projects/shop/certificates/{freeze.pk}/"
+    api, url = api_client(lead), f"/api/projects/shop/certificates/{freeze.number}/"
     assert [entry["judge"] for entry in api.get("/api/projects/shop/certificates/").json()["results"]] == [
         "strong"
     ]
-    assert api.get(url).json()["freeze"] == freeze.pk
+    assert api.get(url).json()["freeze"] == freeze.number
     assert b"Certificate of strong v1" in api.get(f"{url}html/", headers={"Accept": "text/html"}).content
     assert api_client(make_member(lead.project, "cy")).get(url).status_code == 403
     other = api_client(make_member(make_project("other"), "olga", "lead"))
@@ -142,7 +142,7 @@ def test_the_api_gives_it_to_the_projects_leads_alone(freeze, lead):
 def test_the_page_and_the_api_check_a_file_against_it(freeze, lead, lead_client, qrelgate, tmp_path):
     qrelgate("export", "shop", "-o", tmp_path / "shop.qrels")
     exported, api = (tmp_path / "shop.qrels").read_bytes(), api_client(lead)
-    page, route = (reverse(name, args=["shop", freeze.pk]) for name in ("certificate", "api-verify"))
+    page, route = (reverse(name, args=["shop", freeze.number]) for name in ("certificate", "api-verify"))
 
     for content, holds, sentence in [(exported, True, "was exported"), (exported + b"\n", False, "is not a")]:
         found = api.post(route, {"file": ContentFile(content, "<b>.qrels")}, format="multipart").json()
@@ -159,7 +159,7 @@ def test_the_page_and_its_self_contained_file(lead, open_page, tmp_path):
         freeze = thread.submit(certify, lead.project).result()
         thread.submit(connections.close_all)
     page = open_page(lead.user, viewport={"width": 380, "height": 800})
-    page.goto(reverse("certificate", args=["shop", freeze.pk]))
+    page.goto(reverse("certificate", args=["shop", freeze.number]))
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     with page.expect_download() as download:

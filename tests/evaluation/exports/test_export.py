@@ -38,7 +38,8 @@ def test_trec_eval_reads_the_qrels_and_the_message_names_the_certificate(qrelgat
     result = qrelgate("export", "shop")
     assert pytrec_eval.parse_qrel(io.StringIO(result.stdout)) == {"q0": {"d0-0": 0, "d0-1": 3}}
     assert (
-        f"1 from people, 1 from the judge strong v1 (freeze {freeze.pk}; certificate: http" in result.stderr
+        f"1 from people, 1 from the judge strong v1 (freeze {freeze.number}; certificate: http"
+        in result.stderr
     )
     assert qrelgate("export", "shop", "--source", "judge").stdout == "q0 0 d0-0 2\nq0 0 d0-1 3\n"
     assert qrelgate("export", "shop", "--source", "people").stdout == "q0 0 d0-0 0\n"
@@ -48,8 +49,8 @@ def test_the_csv_says_who_or_which_freeze_gave_each_grade(qrelgate, freeze, lead
     qrelgate("export", "shop", "-o", tmp_path / "grades.csv")
     person, judge = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
     assert list(person.values()) == ["q0", "query 0", "d0-0", "0", "people", "ana", "", ""]
-    assert list(judge.values())[3:7] == ["3", "judge", "strong v1", str(freeze.pk)]
-    assert judge["certificate"].endswith(reverse("certificate", args=["shop", freeze.pk]))
+    assert list(judge.values())[3:7] == ["3", "judge", "strong v1", str(freeze.number)]
+    assert judge["certificate"].endswith(reverse("certificate", args=["shop", freeze.number]))
 
 
 def test_a_file_is_recorded_once_under_each_freeze_in_it(qrelgate, project, freeze, tmp_path):
@@ -150,7 +151,7 @@ def test_the_page_downloads_or_says_why_not(lead_client, project, freeze):
     url = "/projects/shop/export/"
     assert lead_client.post(url, {"format": "beir", "source": "people"}).getvalue().endswith(b"q0\td0-0\t0\n")
     assert "Fill in the index" in lead_client.post(url, {"format": "rank_eval", "source": "all"}).text
-    assert f"certificate of freeze {freeze.pk}" in lead_client.get(f"{url}counts/").text
+    assert f"certificate of freeze {freeze.number}" in lead_client.get(f"{url}counts/").text
 
 
 def test_an_export_that_loses_query_ids_says_so(qrelgate, freeze):
