@@ -61,6 +61,7 @@ def test_the_api_changes_only_what_it_is_given(lead):
     )
     reply = api.patch("/api/projects/shop/settings/", {"title": "Garden"}, format="json")
     assert reply.json() == {
+        "shown_query_columns": [],
         "title": "Garden",
         "highlight_query": True,
         "shown_fields": fields,
