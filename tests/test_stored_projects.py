@@ -68,4 +68,5 @@ def test_a_restored_backup_is_migrated_as_an_opened_database_is(installation, tm
     backup.write_bytes(lzma.decompress((STORED / "0.1.0.sqlite3.xz").read_bytes()))
     installation.run("restore", backup)
     assert "synonyms is better" in installation.run("evaluation", "demo", 1).stdout
-    assert rows_by_table(installation.home / "qrelgate.sqlite3")["evaluation_lastnumber"] == 1
+    # The demo has three kinds of saved result, and a migration gives each kind its counter.
+    assert rows_by_table(installation.home / "qrelgate.sqlite3")["evaluation_lastnumber"] == 3
