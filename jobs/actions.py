@@ -136,6 +136,23 @@ def resume_job(*, job: Job, background: bool = True, **limits: float | None) -> 
     return job if job.active else _require(job, False, State.WAITING, "resumed")
 
 
+def repeat_job(*, job: Job) -> bool:
+    """Has the workers run a finished job of one chunk again, on what is left of its budget.
+
+    False if it isn't done, or if another job has its key now.
+    """
+    try:
+        with transaction.atomic():
+            changed = Job.objects.filter(pk=job.pk, state=State.DONE).update(
+                state=State.WAITING, exit_status=None, ended=None, background=True, rate_at=timezone.now()
+            )
+            if changed:
+                Chunk.objects.bulk_create([Chunk(job=job), Chunk(job=job, closing=True)])
+    except IntegrityError:
+        return False
+    return bool(changed)
+
+
 CONTROLS: dict[str, Callable[..., Job]] = {"pause": pause_job, "resume": resume_job, "cancel": cancel_job}
 
 

@@ -34,4 +34,5 @@ TASKS = {
 # Each looks for work that is due and starts its jobs, every so many seconds.
 PERIODIC_TASKS: dict[str, tuple[str, float]] = {
     "ranking_checks": ("evaluation.ranking_checks.actions.finish_due_ranking_checks", 30),
+    "advance_calibrations": ("calibration.gate.background.advance_calibrations", 2),
 }

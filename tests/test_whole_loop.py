@@ -39,7 +39,7 @@ def test_pool_label_calibrate_freeze_judge_export(qrelgate, stand_in, live_serve
 
     def verdicts_of(judge):
         verdicts = []
-        while verdicts[-1:] in ([], ["more_labels"]) and len(verdicts) < 7:
+        while verdicts[-1:] in ([], ["more_labels"]) and len(verdicts) < 10:
             for token, grades in people.items():
                 play(live_server.url, token, grades)
             verdicts.append(
@@ -63,7 +63,7 @@ def test_pool_label_calibrate_freeze_judge_export(qrelgate, stand_in, live_serve
         assert sum(map(len, pytrec_eval.parse_qrel(file).values())) == 300
     with (tmp_path / "shop.csv").open(encoding="utf-8-sig") as file:
         sources = Counter(row["source"] for row in csv.DictReader(file))
-    assert sources["people"] in (100, 200) and sources.total() == 300
+    assert sources["people"] in range(50, 201, 25) and sources.total() == 300
     assert read_grades(tmp_path / "judge.qrels") == model_grades("good", data)
 
     qrelgate("certificate", "shop", "strong", "-o", tmp_path / "certificate.json")

@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from calibration.gate.models import Calibration
+from calibration.gate.status import status_of
 from labelling.accounts.actions import first_account_link
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
@@ -13,6 +15,7 @@ from tests.support.browser import assert_accessible
 from tests.support.calibrating import keys_of, seed_draws
 from tests.support.generated import generate
 from tests.support.reference import read_grades
+from tests.support.servers import wait_for
 
 PASSWORD = "a long enough phrase"
 PATIENCE = 120_000
@@ -74,17 +77,24 @@ def label_by_keyboard(page, grades, count):
 def calibrate(lead, people):
     """From a judge's page to its verdict. Returns the verdict's badge."""
     click(lead, "Calibrate")
-    while True:
-        lead.wait_for_url(re.compile(r"/calibrations/\d+/"), timeout=PATIENCE)
-        verdict = lead.locator("h1 .badge").inner_text()
-        if verdict != "Needs more labels":
-            return verdict
-        missing = int(re.search(r"waiting for (\d+) more labels", lead.inner_text("main"))[1])
+    lead.wait_for_url(re.compile(r"/calibrations/\d+/"), timeout=PATIENCE)
+    calibration = Calibration.objects.latest("pk")
+
+    def settled():
+        status = status_of(calibration)
+        return (
+            status
+            if not status.progress or (status.progress.waiting and not status.progress.undrawn)
+            else None
+        )
+
+    while progress := wait_for(settled).progress:
+        wait_for(lambda: calibration.project.label_requests.filter(missing__gt=0).exists())
         for page, grades in people:
-            label_by_keyboard(page, grades, missing // 2)
-        expect(lead.locator("h1 .badge")).to_have_text("Labels are in", timeout=PATIENCE)
-        with lead.expect_navigation(url="**/jobs/**"):
-            click(lead, "Calibrate again")
+            label_by_keyboard(page, grades, progress.labels_missing // 2)
+    badge = lead.locator("h1 .badge")
+    expect(badge).to_have_text(re.compile("Passed|Failed"), timeout=PATIENCE)
+    return badge.inner_text()
 
 
 @pytest.mark.timeout(600)

@@ -44,6 +44,8 @@ class CalibrationStatusSerializer(serializers.Serializer[Any]):
     sentence = serializers.CharField()
     advice = serializers.CharField()
     labels_missing = serializers.IntegerField()
+    labels_likely_needed = serializers.IntegerField(help_text="A rough forecast, up to the verdict.")
+    improving_is_cheaper = serializers.BooleanField()
     freeze = serializers.IntegerField(allow_null=True)
     voided = serializers.CharField()
     pairs = serializers.ListField(child=serializers.DictField(), help_text="The kappas of every two raters.")
@@ -76,7 +78,7 @@ class CalibrationsView(LeadView, generics.ListAPIView[Calibration]):
         return page
 
     @extend_schema(
-        summary="Calibrate a judge, as far as people's labels allow",
+        summary="Start a calibration, which goes on as labels arrive",
         request=NewCalibrationSerializer,
         responses={202: JobSerializer},
     )

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from calibration.gate import freezes as actions
-from calibration.gate.actions import set_thresholds, start_calibration
+from calibration.gate.actions import mark_read, set_thresholds, start_calibration
 from calibration.gate.selectors import calibration_effort
 from calibration.judges.selectors import get_judge
 from core.cli.output import json_option, print_json
@@ -21,9 +21,10 @@ from llm.command_options import budget_options, concurrency_option
 @budget_options
 @json_option
 def calibrate(project: str, judge: str, as_json: bool, **limits: Any) -> None:
-    """Try a judge against people. It queues what they must label: run it again once they have."""
+    """Try a judge against people. A server goes on with it as they label. With none, run it again."""
     found = get_judge(get_project(project), judge)
     status = run_in_foreground(start_calibration(judge=found, background=False, **limits)).result
+    mark_read(calibration_id=status["id"])
     if as_json:
         print_json(status)
     else:

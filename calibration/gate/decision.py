@@ -1,13 +1,15 @@
 """Decides whether a judge may stand in for these people, and says why in words for a lead."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum
 from statistics import NormalDist
 
 import numpy as np
 
+from calibration.gate.boundaries import z_to_pass
 from calibration.gate.kappas import Kappas, measure_pairs
-from calibration.gate.rules import LOOKS, Decision, GradedPair, Thresholds, Verdict
+from calibration.gate.rules import LOOKS, Decision, GradedPair, LookPlan, Thresholds, Verdict
 from labelling.agreement.intervals import KappaEstimate
 
 FIGURES = (
@@ -28,11 +30,17 @@ __all__ = [
 ]
 
 DEFAULTS = Thresholds()
-# The chance of a wrong pass that each look may take. The early looks get most, since they save the most
-# labels, and the sum leaves room under 5% because the bound is not exact.
-RISK_OF_A_LOOK = (0.018, 0.010, 0.005, 0.003, 0.002)
+RISK_OF_A_DOUBLING_LOOK = (0.018, 0.010, 0.005, 0.003, 0.002)
 RISK_OF_AN_ONLY_LOOK = 0.05
-Z_TO_FAIL = 2.0
+
+
+@dataclass(frozen=True)
+class Strictness:
+    """The z of each bound at one look. `for_people` is how clearly they must reach their floor for a pass."""
+
+    to_pass: float
+    to_fail: float
+    for_people: float = 0
 
 
 class Finding(Enum):
@@ -55,12 +63,17 @@ class Finding(Enum):
     NO_SECOND_PERSON = "more_labels", "No pair has labels from two people. A second person must label them."
     TOO_FEW = "more_labels", MISSING
     UNDEFINED_SO_FAR = "more_labels", f"{ONE_GRADE}. {MISSING}"
+    PEOPLE_NEAR_THE_FLOOR = (
+        "more_labels",
+        f"It is too early to say whether the people reach the {{min_people:.2f}} that they need: {FIGURES}. "
+        f"{MISSING}",
+    )
     UNDECIDED = "more_labels", f"It is too early to say whether the judge passes: {FIGURES}. {MISSING}"
 
 
-def explain(finding: Finding, kappas: Kappas, thresholds: Thresholds) -> tuple[Verdict, str]:
+def explain(finding: Finding, kappas: Kappas, thresholds: Thresholds, plan: LookPlan) -> tuple[Verdict, str]:
     verdict, template = finding.value
-    next_look = next((size for size in LOOKS if size > kappas.n), kappas.n)
+    next_look = next((size for size in plan.sizes if size > kappas.n), kappas.n)
     sentence = template.format(
         n=kappas.n,
         people=kappas.people and kappas.people.value,
@@ -81,25 +94,31 @@ def decide(
     look: int | None,
     attempt: int = 1,
     thresholds: Thresholds = DEFAULTS,
+    plan: LookPlan = LookPlan.EVERY_25,
 ) -> Decision:
-    """The verdict at `LOOKS[look]` pairs, or at a last and only look if `look` is None."""
-    return decide_on(measure_pairs(pairs, grades), look=look, attempt=attempt, thresholds=thresholds)
+    """The verdict at `plan.sizes[look]` pairs, or at a last and only look if `look` is None."""
+    kappas = measure_pairs(pairs, grades)
+    return decide_on(kappas, look=look, attempt=attempt, thresholds=thresholds, plan=plan)
 
 
 def decide_on(
-    kappas: Kappas, *, look: int | None, attempt: int = 1, thresholds: Thresholds = DEFAULTS
+    kappas: Kappas,
+    *,
+    look: int | None,
+    attempt: int = 1,
+    thresholds: Thresholds = DEFAULTS,
+    plan: LookPlan = LookPlan.EVERY_25,
 ) -> Decision:
     people, judge, difference = kappas.people, kappas.judge, kappas.difference
-    risk = RISK_OF_AN_ONLY_LOOK if look is None else RISK_OF_A_LOOK[look]
-    z_to_fail = _z(risk) if look is None else Z_TO_FAIL
-    lower = difference.lower(_z(risk / attempt**2), unseen=_unseen(kappas, look)) if difference else None
-    upper = difference.upper(z_to_fail) if difference else None
-    people_upper = min(people.upper(z_to_fail), 1.0) if people else None
-    last = look in (None, len(LOOKS) - 1)
+    z = strictness(look, attempt, plan)
+    lower = difference.lower(z.to_pass, unseen=_unseen(kappas, look, plan)) if difference else None
+    upper = difference.upper(z.to_fail) if difference else None
+    people_upper = min(people.upper(z.to_fail), 1.0) if people else None
+    last = look in (None, len(plan.sizes) - 1)
 
     if not kappas.n:
         finding = Finding.NO_SECOND_PERSON
-    elif look is not None and kappas.n < LOOKS[look]:
+    elif look is not None and kappas.n < plan.sizes[look]:
         finding = Finding.TOO_FEW
     elif people is None or judge is None or lower is None or upper is None or people_upper is None:
         finding = Finding.UNDEFINED if last else Finding.UNDEFINED_SO_FAR
@@ -110,14 +129,15 @@ def decide_on(
     elif people.value < thresholds.min_people:
         finding = Finding.UNDECIDED
     elif judge.value < thresholds.min_judge:
-        hopeless = last or judge.upper(z_to_fail) < thresholds.min_judge
+        hopeless = last or judge.upper(z.to_fail) < thresholds.min_judge
         finding = Finding.UNDER_THE_FLOOR if hopeless else Finding.UNDECIDED
     elif lower > -thresholds.margin:
-        finding = Finding.AS_GOOD
+        clear = last or not z.for_people or people.lower(z.for_people) >= thresholds.min_people
+        finding = Finding.AS_GOOD if clear else Finding.PEOPLE_NEAR_THE_FLOOR
     else:
         finding = Finding.TOO_CLOSE if last else Finding.UNDECIDED
 
-    verdict, sentence = explain(finding, kappas, thresholds)
+    verdict, sentence = explain(finding, kappas, thresholds, plan)
     values = people.value if people else None, judge.value if judge else None
     return Decision(verdict, kappas.n, *values, lower, upper, people_upper, sentence)
 
@@ -148,12 +168,24 @@ def significantly_worse(
     return difference.upper(_z(RISK_OF_AN_ONLY_LOOK)) < -thresholds.margin
 
 
-def _unseen(kappas: Kappas, look: int | None) -> float:
+def strictness(look: int | None, attempt: int, plan: LookPlan) -> Strictness:
+    if look is None:
+        return Strictness(_z(RISK_OF_AN_ONLY_LOOK / attempt**2), to_fail=_z(RISK_OF_AN_ONLY_LOOK))
+    if plan is LookPlan.DOUBLING:
+        return Strictness(_z(RISK_OF_A_DOUBLING_LOOK[look] / attempt**2), to_fail=2.0)
+    # Over so many looks a good judge would sometimes dip under a laxer bound, and people who are just
+    # under their floor would mostly rise above it once.
+    return Strictness(z_to_pass(attempt)[look], to_fail=2.5, for_people=0.45)
+
+
+def _unseen(kappas: Kappas, look: int | None, plan: LookPlan) -> float:
     """A continuity correction: a part of one worst pair is added, more where the judge seldom differs.
 
-    An only look spends the whole 5% at once, so it always adds some.
+    An only look spends the whole 5% at once, so it always adds some. So do frequent looks, which
+    would otherwise catch each jump of a kappa that moves in large steps, as on a binary scale.
     """
-    return max(0.5 / (1 + kappas.disputed), 0.25 if look is None else 0)
+    least = 0.25 if look is None else 0.4 * kappas.least_miss if plan is LookPlan.EVERY_25 else 0
+    return max(0.5 / (1 + kappas.disputed), least)
 
 
 def _z(risk: float) -> float:

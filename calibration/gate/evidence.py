@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from calibration.drift.statistics import CANARIES
 from calibration.gate.rules import Evidence
-from calibration.gate.samples import SampleProgress
+from calibration.gate.samples import SampleProgress, drawable_pairs
 from calibration.judges.asking import ask_judge
 from calibration.judges.models import Fingerprint
 from labelling.pool.models import Pair
@@ -15,6 +16,15 @@ def pairs_in(progress: SampleProgress) -> list[Pair]:
     pks = [row.drawn.pair_id for row in progress.rows]
     pairs = Pair.objects.select_related("query", "document").in_bulk(pks)
     return [pairs[pk] for pk in pks]
+
+
+def canary_pairs(progress: SampleProgress) -> list[Pair]:
+    """Returns the look's pairs, and those that come next in the order if they are too few for canaries."""
+    pairs, last = pairs_in(progress)[:CANARIES], progress.rows[-1].drawn
+    ahead = Pair.objects.pooled().filter(drawn__sample=last.sample_id, drawn__position__gt=last.position)
+    for more in (ahead.order_by("drawn__position"), drawable_pairs(last.sample).order_by("draw", "pk")):
+        pairs += more[: CANARIES - len(pairs)]
+    return pairs
 
 
 def gather_evidence(

@@ -30,6 +30,8 @@ class Kappas:
     disputed: int
     people: KappaEstimate | None
     judge: KappaEstimate | None
+    # The least by which the judge differs from someone, as a share of the worst disagreement on the scale.
+    least_miss: float = 0
 
     @property
     def difference(self) -> KappaEstimate | None:
@@ -72,7 +74,9 @@ def measure(people: Labels, judge: Integers) -> Kappas:
     people = people.shared()
     unanswered = int((judge == NO_ANSWER).sum())
     disputed = int(np.count_nonzero(np.bincount(people.pair, people.grade != judge[people.pair])))
-    return Kappas(judge.size, unanswered, disputed, _among(people), _against(people, judge))
+    misses = np.abs(people.grade - judge[people.pair])[judge[people.pair] != NO_ANSWER]
+    least_miss = float(misses[misses > 0].min() / (people.grades - 1)) ** 2 if misses.any() else 0
+    return Kappas(judge.size, unanswered, disputed, _among(people), _against(people, judge), least_miss)
 
 
 def _among(people: Labels) -> KappaEstimate | None:

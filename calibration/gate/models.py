@@ -4,11 +4,15 @@ from typing import Any
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from calibration.gate.rules import Thresholds
+from calibration.gate.rules import LookPlan, Thresholds
+from jobs.models import ACTIVE, State
 from labelling.annotating.models import Label
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.team.models import Member
+
+# The states of a calibration's job in which it goes on. Between looks the job is done.
+GOING_ON = (*ACTIVE, State.DONE)
 
 
 class Sample(models.Model):
@@ -80,6 +84,14 @@ class Calibration(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     # Why its verdict no longer holds, so that the same judge may be tried again.
     voided = models.TextField(blank=True)
+    # A `LookPlan`.
+    look_plan = models.CharField(max_length=10, default=LookPlan.EVERY_25.value)
+    # While it waits for people: the job that workers run again as labels arrive, and that holds its budget.
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
+    # How the pool, the looks and the queue stood when a worker last did so.
+    last_run_for = models.JSONField(default=list)
+    # Whether it has a verdict that no lead has seen yet.
+    unread = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
@@ -91,12 +103,27 @@ class Calibration(models.Model):
             ),
         ]
 
+    @property
+    def plan(self) -> LookPlan:
+        return LookPlan(self.look_plan)
+
+    def next_size(self) -> int:
+        """Returns how many pairs its next look needs."""
+        sizes = self.plan.sizes
+        return sizes[min(self.looks.count(), len(sizes) - 1)]
+
+    @property
+    def runs_by_itself(self) -> bool:
+        """Whether workers will go on with it. They don't once its job has stopped, as at its budget."""
+        return self.job is not None and self.job.state in GOING_ON
+
 
 class Look(models.Model):
     calibration = models.ForeignKey(Calibration, models.CASCADE, related_name="looks")
-    # Its place in `LOOKS`.
+    # Its place in its calibration's plan.
     index = models.PositiveSmallIntegerField()
     # A list of {"query", "document", "people": {name: grade}, "judge": grade or None}, in the order drawn.
+    # It is emptied once the next look's begins with the same rows.
     evidence = models.JSONField()
     # The fields of `calibration.gate.rules.Decision`.
     decision = models.JSONField()

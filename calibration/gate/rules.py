@@ -2,11 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal, TypedDict
 
-LOOKS = (100, 200, 400, 800, 1600)
+PAIRS_A_LOOK = 25
+LOOKS = tuple(range(50, 1601, PAIRS_A_LOOK))
+# A clearly good or clearly bad judge is mostly decided within so many pairs.
+USUAL_PAIRS = 150
 
 Verdict = Literal["pass", "fail", "people_disagree", "more_labels"]
+
+
+class LookPlan(StrEnum):
+    """When a calibration looks, and so how it spends its risk. It ends under the plan that it began with."""
+
+    EVERY_25 = "every_25"
+    # Calibrations and certificates from 0.1.0 have this one.
+    DOUBLING = "doubling"
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return LOOKS if self is LookPlan.EVERY_25 else (100, 200, 400, 800, 1600)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """Draws a sample in the pool's stored random order, puts it before people, and unseals it."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from calibration.gate.models import CountedLabel, Sample, SamplePair
+from calibration.gate.models import Calibration, CountedLabel, Sample, SamplePair, Verdict
 from calibration.gate.rubric_edits import outlived_by_rubric
+from calibration.gate.rules import PAIRS_A_LOOK
 from calibration.gate.samples import (
     PEOPLE_A_PAIR,
     SampleProgress,
@@ -17,7 +20,7 @@ from core.errors import Refused
 from labelling.pool.models import Pair, Part
 from labelling.projects.models import Project
 from labelling.queue.actions import request_labels, withdraw_requests
-from labelling.queue.models import Reason
+from labelling.queue.models import LabelRequest, Reason
 
 UNSEALING = (
     "Unsealing can't be undone. A prompt tuned on these pairs would look better on them than it is, so no "
@@ -41,22 +44,66 @@ def open_sample(*, project: Project) -> Sample:
     return sample
 
 
-@transaction.atomic
 def fill_sample(*, sample: Sample, size: int) -> SampleProgress:
-    """Draws until there are `size` pairs or the pool runs out, and queues those that lack labels."""
-    project = sample.project.locked()
-    progress = sample_progress(sample, size)
-    while progress.undrawn and _draw(sample, project, progress.undrawn):
-        progress = sample_progress(sample, size)
-    if waiting := [row.drawn.pair_id for row in progress.waiting]:
-        request_labels(project=project, pair_ids=waiting, overlap=PEOPLE_A_PAIR, reason=Reason.SAMPLE)
-    return progress
+    """Draws until there are `size` pairs or the pool runs out, and queues those that lack labels.
+
+    The labels are read outside any transaction, so that nobody waits to save one.
+    """
+    while True:
+        drawn, progress = sample.drawn.count(), sample_progress(sample, size)
+        with transaction.atomic():
+            project = sample.project.locked()
+            if not project.samples.filter(pk=sample.pk, unsealed_at=None).exists():
+                raise Refused("The sample was just unsealed. Calibrate again.")
+            if not progress.undrawn or _draw(sample, project, until=drawn + progress.undrawn) == drawn:
+                _request(project, [row.drawn for row in progress.waiting])
+                return progress
+
+
+@transaction.atomic
+def queue_ahead(*, calibration: Calibration, positions: range) -> None:
+    """Queues pairs that a later look may need, unless the calibration has ended meanwhile."""
+    sample, project = calibration.sample, calibration.project.locked()
+    if _under_way(sample).filter(pk=calibration.pk).exists():
+        _draw(sample, project, until=positions.stop)
+        # A pair that has left the pool gives its place to the next.
+        pooled = sample.drawn.filter(position__gte=positions.start, pair__pooled_in__isnull=False)
+        _request(project, pooled[: len(positions)])
+
+
+def take_back_requests(*, sample: Sample) -> None:
+    """Takes the sample out of the queue, but for what another judge's next look needs."""
+    size = max((other.next_size() for other in _under_way(sample)), default=0)
+    kept = [row.drawn.pair_id for row in sample_progress(sample, size).waiting] if size else []
+    unwanted = sample.drawn.exclude(pair__in=kept).values("pair")
+    withdraw_requests(project=sample.project, reason=Reason.SAMPLE, only=Q(pair__in=unwanted))
+
+
+def requests_for(sample: Sample) -> QuerySet[LabelRequest]:
+    return LabelRequest.objects.filter(
+        project=sample.project_id, reason=Reason.SAMPLE, pair__drawn__sample=sample
+    )
+
+
+def _under_way(sample: Sample) -> QuerySet[Calibration]:
+    return sample.calibrations.filter(
+        verdict=Verdict.MORE_LABELS, voided="", fingerprint__judge__archived=False
+    )
+
+
+def _request(project: Project, pairs: Iterable[SamplePair]) -> None:
+    """Each look's pairs come before the next one's, so that few labels are given that no look needs."""
+    if batches := {pair.pair_id: pair.position // PAIRS_A_LOOK for pair in pairs}:
+        request_labels(
+            project=project, pair_ids=batches, overlap=PEOPLE_A_PAIR, reason=Reason.SAMPLE, batches=batches
+        )
 
 
 def count_labels(progress: SampleProgress) -> set[int]:
     """Fixes the labels that a look uses, and returns the members who gave them."""
     labels = [label for row in progress.rows + progress.replaced for label in row.labels]
-    CountedLabel.objects.bulk_create((CountedLabel(label=label) for label in labels), ignore_conflicts=True)
+    new = [CountedLabel(label_id=label.pk) for label in labels if not hasattr(label, "counted")]
+    CountedLabel.objects.bulk_create(new, ignore_conflicts=True)
     return {label.member_id for label in labels}
 
 
@@ -77,7 +124,10 @@ def _pairs_of(sample: Sample) -> QuerySet[Pair]:
     return Pair.objects.filter(pk__in=sample.drawn.values("pair"))
 
 
-def _draw(sample: Sample, project: Project, wanted: int) -> int:
+def _draw(sample: Sample, project: Project, *, until: int) -> int:
+    """Draws until the sample has so many pairs or the pool runs out, and returns how many it has."""
+    drawn = sample.drawn.count()
+    wanted = max(until - drawn, 0)
     chosen = list(drawable_pairs(sample).order_by("draw", "pk").values_list("pk", flat=True)[:wanted])
     Pair.objects.filter(pk__in=chosen).update(part=Part.SEALED)
     SamplePair.objects.bulk_create(
@@ -88,9 +138,9 @@ def _draw(sample: Sample, project: Project, wanted: int) -> int:
             pool_round=project.pool_round,
             pool_size=project.pool_size,
         )
-        for position, pair in enumerate(chosen, start=sample.drawn.count())
+        for position, pair in enumerate(chosen, start=drawn)
     )
-    return len(chosen)
+    return drawn + len(chosen)
 
 
 @transaction.atomic

@@ -1,9 +1,11 @@
 from dataclasses import dataclass
 from statistics import median
 
+from django.db.models import QuerySet
+
 from calibration.gate.kappas import agreements_among
-from calibration.gate.models import Look, Verdict
-from calibration.gate.rules import LOOKS, graded_pairs
+from calibration.gate.models import Calibration, Look, Verdict
+from calibration.gate.rules import LOOKS, USUAL_PAIRS, graded_pairs
 from calibration.gate.samples import PEOPLE_A_PAIR, sample_progress, sealed_sample
 from calibration.pool_labelling.coverage import unlabelled_at_top
 from core.wording import counted
@@ -11,8 +13,6 @@ from labelling.agreement.kappa import RaterAgreement
 from labelling.annotating.selectors import recent_labels
 from labelling.projects.models import Project
 
-# A clearly good or clearly bad judge is mostly decided by the second look.
-USUAL_PAIRS = LOOKS[1]
 ASSUMED_SECONDS = 30.0
 TIMED_LABELS = range(20, 500)
 
@@ -57,6 +57,11 @@ def calibration_effort(project: Project) -> Effort:
     pace = median(timed) if measured else ASSUMED_SECONDS
     labels = PEOPLE_A_PAIR * USUAL_PAIRS - given
     return Effort(labels, pace, measured, project.pool_size, unlabelled_at_top(project))
+
+
+def unread_verdicts(projects: QuerySet[Project]) -> QuerySet[Calibration]:
+    ended = Calibration.objects.filter(project__in=projects, unread=True, voided="")
+    return ended.select_related("project", "fingerprint__judge").order_by("-pk")
 
 
 def agreements_at(look: Look) -> list["RaterAgreement"]:

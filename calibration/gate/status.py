@@ -7,15 +7,22 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
+from calibration.gate.forecast import Forecast
 from calibration.gate.models import Calibration, Freeze, Look, Sample, SamplePair, Verdict
-from calibration.gate.rules import LOOKS
 from calibration.gate.samples import SampleProgress, absent_pairs, sample_progress
 from calibration.gate.turnover import has_outgrown, pool_turnover
+from calibration.gate.waiting import (
+    BY_ITSELF,
+    forecast_of,
+    how_to_go_on,
+    labels_likely_needed,
+    outlook,
+    what_is_missing,
+)
 from calibration.judges.models import Judge
 from calibration.judges.selectors import changed_parts, fingerprint_changes, known_parts
 from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
-from core.wording import counted
 from labelling.projects.models import Project
 from labelling.queue.models import LabelRequest, Reason
 from labelling.team.models import Member
@@ -57,7 +64,7 @@ def due_calibrations(projects: QuerySet[Project] | list[Project]) -> list[Calibr
         calibration
         for calibration in found
         if calibration.verdict == Verdict.PASS
-        or (calibration.last_drawn or 0) + 1 >= LOOKS[calibration.looks_taken]
+        or (calibration.last_drawn or 0) + 1 >= calibration.plan.sizes[calibration.looks_taken]
         if not fingerprint_changes(calibration.fingerprint)
     ]
 
@@ -78,10 +85,19 @@ class JudgeStatus:
     edited: bool = False
     # Whether its freeze has put labels in the qrels, and they count.
     labels_count: bool = False
+    forecast: Forecast | None = None
+
+    @property
+    def runs_by_itself(self) -> bool:
+        return self.progress is not None and self.calibration.runs_by_itself
+
+    @property
+    def labels_likely_needed(self) -> int:
+        return labels_likely_needed(self.progress, self.forecast) if self.progress else 0
 
     @property
     def is_due(self) -> bool:
-        """People have done their part, and it goes on as soon as a lead says so."""
+        """People have done their part, and it goes on as soon as a worker or a lead asks."""
         if self.progress is None or self.progress.waiting:
             return False
         return ready_for_growth_check(self.progress) if self.freeze else not self.progress.pool_lacks
@@ -116,6 +132,8 @@ class JudgeStatus:
             "sentence": self.sentence,
             "advice": self.advice,
             "labels_missing": self.progress.labels_missing if self.progress else 0,
+            "labels_likely_needed": self.labels_likely_needed,
+            "improving_is_cheaper": bool(self.forecast and self.forecast.judge_is_close),
             "freeze": self.freeze.number if self.freeze else None,
             "voided": self.calibration.voided,
         }
@@ -148,7 +166,7 @@ def statuses_of(project_id: int, only: Q | None = None) -> list[JudgeStatus]:
     released = JudgeLabel.objects.filter(freeze=OuterRef("freeze"), released=True)
     calibrations = (
         Calibration.objects.filter(only or Q(), project=project_id)
-        .select_related("freeze", "sample", "fingerprint__judge", "fingerprint__rubric")
+        .select_related("freeze", "job", "sample", "fingerprint__judge", "fingerprint__rubric")
         .prefetch_related(Prefetch("looks", Look.objects.defer("evidence")))
         .annotate(
             suspended=Exists(Freeze.objects.suspended().filter(calibration=OuterRef("pk"))),
@@ -217,35 +235,22 @@ class _Today:
     def _as_stored(self, found: JudgeStatus) -> JudgeStatus:
         if found.verdict != Verdict.MORE_LABELS:
             return replace(found, advice=ADVICE[found.verdict])
-        progress = self.progress(found.calibration.sample, LOOKS[found.look.index + 1 if found.look else 0])
-        sentence = found.sentence or f"The first look needs {LOOKS[0]} pairs, each labelled by two people."
-        return _waiting(replace(found, sentence=sentence), progress)
+        calibration, look = found.calibration, found.look
+        size = calibration.plan.sizes[look.index + 1 if look else 0]
+        sentence = found.sentence or f"The first look needs {size} pairs, each labelled by two people."
+        found = replace(found, sentence=sentence, forecast=forecast_of(calibration, look))
+        return _waiting(found, self.progress(calibration.sample, size))
 
 
 def _waiting(found: JudgeStatus, progress: SampleProgress) -> JudgeStatus:
-    found = replace(found, progress=progress, advice=_what_is_missing(progress))
-    return replace(found, sentence=LABELLED, advice=_how_to_go_on(progress)) if found.is_due else found
-
-
-def _what_is_missing(progress: SampleProgress) -> str:
-    needs = []
-    if progress.pool_lacks:
-        needs.append(
-            f"It needs a larger pool, with {progress.pool_lacks:,} more pairs outside the practice set: "
-            "pool deeper, or add queries or runs."
-        )
-    if progress.labels_missing:
-        needs.append(f"The queue is waiting for {counted(progress.labels_missing, 'more label')}.")
-    if progress.needs_another_person:
-        needs.append("It needs a second person: invite one.")
-    return " ".join([*needs, "Then calibrate again."])
-
-
-def _how_to_go_on(progress: SampleProgress) -> str:
-    if drawable := progress.undrawn - progress.pool_lacks:
-        why = " in place of those that people couldn't tell" if progress.replaced else ""
-        return f"Calibrate again, to queue {counted(drawable, 'more pair')}{why}."
-    return "Calibrate again, to have the judge grade the same pairs. It isn't asked until you do."
+    found = replace(found, progress=progress)
+    if found.is_due:
+        advice = BY_ITSELF if found.runs_by_itself else how_to_go_on(progress)
+        return replace(found, sentence=LABELLED, advice=advice)
+    said = [*what_is_missing(progress), BY_ITSELF if found.runs_by_itself else "Then calibrate again."]
+    if found.look and found.forecast:
+        said.append(outlook(progress, found.forecast))
+    return replace(found, advice=" ".join(said))
 
 
 @dataclass(frozen=True)

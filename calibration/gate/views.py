@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from calibration.gate.actions import calibrate as calibration_task
-from calibration.gate.actions import set_thresholds, start_calibration
+from calibration.gate.actions import mark_read, set_thresholds, start_calibration
 from calibration.gate.freezes import bring_back, set_aside
 from calibration.gate.models import thresholds_of
 from calibration.gate.selectors import agreements_at, calibration_effort
@@ -29,6 +29,8 @@ from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 
 LEFT, WIDTH, ROW = 90, 530, 34
+# The plot shows the latest look, and earlier ones at even steps.
+MOST_ROWS = 10
 
 
 class ThresholdsForm(EditForm):
@@ -62,15 +64,20 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
 def calibration_detail(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     calibration = get_object_or_404(project.calibrations, pk=pk)
     status, rubric = status_of(calibration), calibration.fingerprint.rubric
-    if request.htmx and not (status.progress and status.progress.waiting):
+    polls = status.runs_by_itself or bool(status.progress and status.progress.waiting)
+    shown = f"{status.look.decision['n'] if status.look else 0}-{status.runs_by_itself:d}"
+    if request.htmx and (not polls or request.GET.get("shown", shown) != shown):
         return HttpResponseClientRefresh()
     context: dict[str, Any] = {
         "calibration": calibration,
         "status": status,
+        "polls": polls,
+        "shown": shown,
         "effort": None if status.look else calibration_effort(project),
     }
     if request.htmx:
         return render(request, "calibration/gate/_next.html", context)
+    mark_read(calibration_id=calibration.pk)
     context |= {
         "judge": calibration.fingerprint.judge,
         "limits": budget_form(project, calibration_task),
@@ -100,6 +107,7 @@ def calibrate(request: ProjectRequest, project: Project, name: str) -> HttpRespo
 
 def plot_of_looks(decisions: list[dict[str, Any]], margin: float) -> dict[str, Any]:
     looks = [look for look in decisions if look["lower"] is not None and look["verdict"] != "people_disagree"]
+    looks = looks[::-1][:: ceil(len(looks) / MOST_ROWS) or 1][::-1]
     lowest = floor(10 * min([-0.3, *(look["lower"] for look in looks)]))
     highest = ceil(10 * max([0.2, *(look["upper"] for look in looks)]))
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from calibration.gate.rules import LOOKS, Decision, GradedPair, Thresholds
+from calibration.gate.rules import LOOKS, Decision, GradedPair, LookPlan, Thresholds
 from core.text_files import Source
 
 MOST_GRADES = 101
@@ -30,7 +30,9 @@ class CertifiedLook(Part):
     index: int = Field(ge=0, lt=len(LOOKS))
     at: datetime
     decision: Decision
-    evidence: list[CertifiedPair] = Field(max_length=LOOKS[-1])
+    evidence: list[CertifiedPair] = Field(
+        max_length=LOOKS[-1], description="Empty where it is the first `decision.n` pairs of the next look's."
+    )
 
 
 class CertifiedFingerprint(Part):
@@ -74,7 +76,7 @@ class CertifiedExport(Part):
 
 
 class Certificate(Part):
-    format: Literal["qrelgate-certificate-1"]
+    format: Literal["qrelgate-certificate-1", "qrelgate-certificate-2"]
     project: str
     freeze: Count
     judge: str
@@ -93,6 +95,7 @@ class Certificate(Part):
     attempt: int = Field(ge=1, le=10**6)
     attempts: list[CertifiedAttempt] = Field(description="Every judge that was tried on this sample.")
     sample: CertifiedSample
+    look_plan: LookPlan = LookPlan.DOUBLING
     looks: list[CertifiedLook] = Field(min_length=1, max_length=len(LOOKS))
     intervals: dict[str, tuple[float, float]] = Field(description="For kappa_people and kappa_judge, at 95%.")
     agreements: list[dict[str, Any]] = Field(description="Every two raters' kappas at the last look.")
@@ -102,6 +105,8 @@ class Certificate(Part):
 
     @model_validator(mode="after")
     def _evidence_fits(self) -> Self:
+        if any(look.index >= len(self.look_plan.sizes) for look in self.looks):
+            raise ValueError("A look is not one of its plan's")
         pairs = [pair for look in self.looks for pair in look.evidence]
         pairs += [pair for check in self.checks for pair in check.evidence]
         if any(max([pair.judge or 0, *pair.people.values()]) >= len(self.grade_names) for pair in pairs):

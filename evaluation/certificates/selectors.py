@@ -72,7 +72,7 @@ def certificate_of(freeze: Freeze) -> Certificate:
     )
     return Certificate.model_validate(
         {
-            "format": "qrelgate-certificate-1",
+            "format": "qrelgate-certificate-2",
             "project": freeze.project.slug,
             "freeze": freeze.number,
             "judge": judge,
@@ -82,7 +82,7 @@ def certificate_of(freeze: Freeze) -> Certificate:
             "rubric_since": _rubric_since(freeze),
             "fingerprint": _fields(fingerprint, "digest", "parts"),
             **_fields(rubric, "grade_names", "relevant_from"),
-            **_fields(calibration, "thresholds", "attempt"),
+            **_fields(calibration, "thresholds", "attempt", "look_plan"),
             "attempts": _attempts(calibration.sample),
             "sample": {
                 "drawn": DRAWN,

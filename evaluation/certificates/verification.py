@@ -118,14 +118,23 @@ FINDINGS = {
 }
 
 
+def _evidence(certificate: Certificate) -> list[list[GradedPair]]:
+    """Returns each look's pairs. One that lists none had the first pairs of the next."""
+    found: list[list[GradedPair]] = [[]]
+    for look in reversed(certificate.looks):
+        found.append(graded(look.evidence) or found[-1][: certificate.look_plan.sizes[look.index]])
+    return found[:0:-1]
+
+
 def _looks(certificate: Certificate) -> Iterator[Claim]:
-    for place, look in enumerate(certificate.looks):
+    for place, (look, evidence) in enumerate(zip(certificate.looks, _evidence(certificate), strict=True)):
         found = decide(
-            graded(look.evidence),
+            evidence,
             grades=len(certificate.grade_names),
             look=look.index,
             attempt=certificate.attempt,
             thresholds=certificate.thresholds,
+            plan=certificate.look_plan,
         )
         opening = f"Look {place + 1}, at {found.n:,} pairs, {FINDINGS[found.verdict]}"
         differing = [

@@ -1,8 +1,9 @@
 """Changes what the queue asks for. Pages and the API change a large pool's queue as a job."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import polars as pl
@@ -28,28 +29,37 @@ AT_ONCE_PAIRS = 20_000
 OnProgress = Callable[[int, int], object]
 
 
-def request_labels(*, project: Project, pair_ids: Iterable[int], overlap: int, reason: Reason) -> None:
+def request_labels(
+    *,
+    project: Project,
+    pair_ids: Iterable[int],
+    overlap: int,
+    reason: Reason,
+    batches: Mapping[int, int] | None = None,
+) -> None:
     """Queues pairs for `overlap` labels each.
 
-    Asking again changes nothing, and never lowers a pair's overlap.
+    Asking again changes nothing, and never lowers a pair's overlap. `batches` gives each of a sample's
+    pairs a number, and the lowest are handed out first.
     """
     _check_overlap(overlap)
     pairs = list(pair_ids)
     with lock_queue(project.pk) as queue, announcing_work(project, reason):
-        add_requests(queue, pairs, overlap=overlap, reason=reason)
+        for batch, ids in groupby(pairs, key=lambda pair: batches[pair] if batches else 0):
+            add_requests(queue, list(ids), overlap=overlap, reason=reason, batch=batch)
         analyze_if_stale(project.label_requests.all())
         recount(queue, pairs)
         clear_bookmarks(queue)
 
 
-def withdraw_requests(*, project: Project, reason: Reason) -> None:
-    """Removes the requests that were made for one reason.
+def withdraw_requests(*, project: Project, reason: Reason, only: Q | None = None) -> None:
+    """Removes the requests that were made for one reason, or `only` some of them.
 
     A pair stays queued for any other reason that it has.
     """
     if reason == Reason.POOL:
         configure_queue(project=project, overlap=0)
-    requests = LabelRequest.objects.filter(project=project, reason=reason)
+    requests = LabelRequest.objects.filter(only or Q(), project=project, reason=reason)
     for part in write_batches(requests.count()):
         with lock_queue(project.pk) as queue:
             # Another lead may have queued the pool again meanwhile.

@@ -10,6 +10,8 @@ from labelling.queue.models import MAX_OVERLAP, MemberQueueState, Reason
 MAX_CANT_TELL = 2
 # Within a band of ranks the pairs of one query come together, shuffled so that their order tells nothing.
 RANK_BANDS = (5, 10, 20, 50, 100, 200, 500)
+# The highest that fits in a request's place.
+LAST_BAND = 127
 BAND = f"CASE {' '.join(f'WHEN p.rank <= {rank} THEN {n}' for n, rank in enumerate(RANK_BANDS))} ELSE 7 END"
 LABELLED = """
     CASE WHEN EXISTS (
@@ -63,9 +65,11 @@ RECOUNT = f"""
 """
 
 
-def add_requests(queue: LockedQueue, pair_ids: Collection[int], *, overlap: int, reason: Reason) -> None:
+def add_requests(
+    queue: LockedQueue, pair_ids: Collection[int], *, overlap: int, reason: Reason, batch: int = 0
+) -> None:
     # A sample or a check is needed whole, so rank has no say in its order.
-    band = "0" if reason in (Reason.SAMPLE, Reason.CHECK) else f"{LABELLED} + {BAND}"
+    band = str(min(batch, LAST_BAND)) if reason in (Reason.SAMPLE, Reason.CHECK) else f"{LABELLED} + {BAND}"
     sql = ADD.format(band=band, which=f"p.id IN {sql_id_list(pair_ids)}", differs="<")
     queue.run(sql, overlap=overlap, reason=int(reason), most=MAX_OVERLAP)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from calibration.gate.actions import run_calibration
+from calibration.gate.actions import mark_read, run_calibration
 from calibration.gate.status import JudgeStatus
 from calibration.judges.actions import create_judge
 from calibration.judges.models import Judge
@@ -119,6 +119,7 @@ def _calibrate(judge: Judge, shop: Shop) -> JudgeStatus:
     status = run_calibration(judge=judge)
     while status.progress and status.progress.waiting and _label_queue(judge.project, shop):
         status = run_calibration(judge=judge)
+    mark_read(calibration_id=status.calibration.pk)
     return status
 
 

@@ -124,7 +124,7 @@ def _go_on_calibrating(at: Position, standing: Standing, status: JudgeStatus) ->
         if untried := next((one for one in at.standings if one.is_untried), None):
             return _start_labelling(at, untried.judge.name)
         return Advice(Stage.CALIBRATE, why, [_offer(at, "See why in the lab", "lab", judge.name), see, queue])
-    if status.verdict == Verdict.PEOPLE_DISAGREE:
+    if status.verdict == Verdict.PEOPLE_DISAGREE or status.runs_by_itself:
         return Advice(Stage.CALIBRATE, why, [see, queue])
     again = _offer(at, "Calibrate again", "calibrate", judge.name, is_post=True)
     outgrown = status.verdict == Verdict.MORE_LABELS and progress is None

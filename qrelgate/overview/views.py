@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from calibration.gate.selectors import unread_verdicts
 from calibration.gate.status import due_calibrations
 from evaluation.ranking_checks.actions import start_finishing_ranking_checks
 from labelling.projects.access import ProjectRequest, UserRequest, any_role_page
@@ -17,6 +18,7 @@ def project_list(request: UserRequest) -> HttpResponse:
     context = {
         "projects": projects_of(request.user).order_by("title"),
         "due": due_calibrations(projects_led_by(request.user)),
+        "verdicts": unread_verdicts(projects_led_by(request.user)),
         "may_create": may_create_projects(request.user),
     }
     return render(request, "qrelgate/overview/projects.html", context)

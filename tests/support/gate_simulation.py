@@ -9,7 +9,7 @@ import numpy as np
 from calibration.gate.decision import decide_on
 from calibration.gate.rules import LOOKS, Decision
 from labelling.agreement.intervals import Integers
-from tests.support.gate_worlds import World, as_binary, dl19
+from tests.support.gate_worlds import World, as_binary, dl19, two_people, with_team_at
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,15 @@ def simulate(case: Case, samples: int, random: np.random.Generator) -> tuple[flo
 def real_cases(data: Path, random: np.random.Generator) -> Iterator[Case]:
     world = dl19(data / "dl19")
     borderline = [world.judge_below(0.10, random) for _ in range(10)]
+    twice = two_people(data / "dl19", "twice/first", "twice/second")
+    weak = two_people(data / "dl19", "people/h3", "people/h4")
+    weaker = with_team_at(0.20, weak, random)
     yield Case("GPT-4o", world, [world.good], least_passes=0.99, most_pairs=170)
+    yield Case(
+        "GPT-4o, with the labels as two people's", twice, [twice.good], least_passes=0.99, most_pairs=170
+    )
+    yield Case("GPT-4o, with h3 and h4", weak, [weak.good], most_passes=0.45)
+    yield Case("GPT-4o, with h3 and a more careless h4", weaker, [weaker.good], most_passes=0.05)
     yield Case("Llama 3.2", world, [world.bad], most_passes=0, most_pairs=220)
     yield Case("0.10 below the people", world, borderline[:1], most_passes=0.05)
     yield Case("0.15 below", world, [world.judge_below(0.15, random)], most_passes=0.01)

@@ -50,6 +50,22 @@ def dl19(folder: Path) -> World:
     return World(table[:, :-2], table[:, -2], table[:, -1], grades=4)
 
 
+def two_people(folder: Path, first: str, second: str) -> World:
+    """The pairs that two files of people's grades share, with the same judges as `dl19`."""
+    given = [read_grades(folder / f"{name}.qrels") for name in (first, second, "llm/gpt-4o", "llm/llama3.2")]
+    pairs = sorted(given[0].keys() & given[1].keys())
+    table = np.tile([[grades[pair] for grades in given] for pair in pairs], (SIZE // len(pairs), 1))
+    return World(table[:, :2], table[:, 2], table[:, 3], grades=4)
+
+
+def with_team_at(kappa: float, world: World, random: np.random.Generator) -> World:
+    """The second of two people gives another pair's grade often enough to bring them down to `kappa`."""
+    first, second = world.people.T
+    careless = random.random(len(second)) > kappa / world.kappas(world.good).people.value
+    second = np.where(careless, random.permutation(second), second)
+    return World(np.column_stack([first, second]), world.good, world.bad, world.grades)
+
+
 def as_binary(world: World, relevant_from: int) -> World:
     def cut(grades: Integers) -> Integers:
         return np.where(grades == UNLABELLED, UNLABELLED, grades >= relevant_from)

@@ -36,18 +36,18 @@ def test_the_sample_follows_the_stored_order_and_skips_the_practice_set(project,
 
     status = run_calibration(judge=good)
 
-    assert drawn() == [pair.pk for pair in in_order[1:101]]
-    assert project.pairs.filter(part=Part.SEALED).count() == 100
-    assert (status.verdict, status.progress.labels_missing) == ("more_labels", 200)
+    assert drawn() == [pair.pk for pair in in_order[1:51]]
+    assert project.pairs.filter(part=Part.SEALED).count() == 50
+    assert (status.verdict, status.progress.labels_missing) == ("more_labels", 100)
 
 
 def test_each_drawn_pair_goes_to_two_people_and_then_a_good_judge_is_frozen(project, good):
     run_calibration(judge=good)
 
     given = [work(make_member(project, name), simulated(name)) for name in ("ana", "ben", "cleo")]
-    status = run_calibration(judge=good)
+    status = calibrate_fully(good, TEAM)
 
-    assert [len(pairs) for pairs in given] == [100, 100, 0]
+    assert [len(pairs) for pairs in given] == [50, 50, 0]
     assert status.verdict == "pass"
     assert require_freeze(judge=good) == status.freeze
 
@@ -63,7 +63,7 @@ def test_an_annotator_who_fails_the_gold_checks_does_not_count_and_costs_an_atte
     assert (undecided.verdict, undecided.calibration.attempt) == ("more_labels", 1)
     project.members.filter(name="ben").update(failing=True, vouched_for=True)
 
-    assert run_calibration(judge=judge).progress.labels_missing == 100
+    assert run_calibration(judge=judge).progress.labels_missing == 50
     make_labels(make_member(project, "cleo"), {pair: simulated("cleo")(pair) for pair in first})
     again = run_calibration(judge=judge)
 
@@ -79,14 +79,14 @@ def test_one_person_is_told_to_find_a_second(project, good, annotator):
 
 
 def test_a_small_pool_is_told_to_grow_and_is_then_drawn_from_as_a_whole(project):
-    make_pool(project, queries=6, depth=10)
+    make_pool(project, queries=3, depth=10)
     judge = recorded_judge(project, "good", simulated("good"))
-    assert "larger pool, with 40 more" in run_calibration(judge=judge).advice
+    assert "larger pool, with 20 more" in run_calibration(judge=judge).advice
 
     make_pool(project, queries=30, depth=10)
     run_calibration(judge=judge)
 
-    assert drawn() == list(project.pairs.order_by("draw").values_list("pk", flat=True)[:100])
+    assert drawn() == list(project.pairs.order_by("draw").values_list("pk", flat=True)[:50])
 
 
 def test_a_pair_that_nobody_can_tell_is_replaced_by_the_next_and_counted(project, pairs, good):
@@ -166,7 +166,7 @@ def test_a_new_rubric_version_needs_new_labels(project, good):
     calibrate_fully(good, TEAM)
     project.rubrics.create(version=2, grades=project.rubric.grades, relevant_from=2, instructions="Be kind.")
 
-    assert run_calibration(judge=good).progress.labels_missing == 200
+    assert run_calibration(judge=good).progress.labels_missing == 100
 
 
 def test_thresholds_may_be_stricter_but_never_looser(qrelgate, project, good, lead):
@@ -182,7 +182,7 @@ def test_the_command_forecasts_the_work_and_exits_by_the_verdict(qrelgate, proje
     calibrate_fully(good, TEAM)
     last = json.loads(qrelgate("calibrate", "shop", "good", "--json").stdout)
 
-    assert "more_labels" in first and "about 400 more labels" in first and "by hand is cheaper" in first
+    assert "more_labels" in first and "about 300 more labels" in first and "by hand is cheaper" in first
     assert (last["verdict"], last["n"]) == ("pass", 100)
     assert last["kappa_judge"] > last["kappa_people"] > 0.5
 

@@ -73,8 +73,8 @@ def test_no_answer_never_does_better_than_any_grade(pairs):
 def test_a_judge_that_skips_a_fifth_of_the_pairs_fails():
     pairs = sample(400, people=0.8, judge=1)
     skipping = [replace(pair, judge=None) if at % 5 == 0 else pair for at, pair in enumerate(pairs)]
-    assert decide(pairs, grades=4, look=2).verdict == "pass"
-    decision = decide(skipping, grades=4, look=2)
+    assert decide(pairs, grades=4, look=LOOKS.index(400)).verdict == "pass"
+    decision = decide(skipping, grades=4, look=LOOKS.index(400))
     assert decision.verdict == "fail"
     assert "no answer on 80" in decision.sentence
 
@@ -82,13 +82,13 @@ def test_a_judge_that_skips_a_fifth_of_the_pairs_fails():
 @pytest.mark.parametrize(
     ("look", "people", "judge", "verdict", "words"),
     [
-        (0, 0.8, 1.0, "pass", "about as well"),
-        (0, 0.9, 0.2, "fail", "clearly more than 0.10 below"),
-        (0, 0.8, 0.7, "more_labels", "100 more pairs for the look at 200"),
-        (4, 0.8, 0.68, "fail", "too close to call"),
-        (4, 0.58, 0.53, "fail", "under the kappa of 0.35"),
-        (1, 0.2, 1.0, "people_disagree", "Mend the rubric"),
-        (4, 0.47, 1.0, "people_disagree", "nothing of the judge"),
+        (2, 0.8, 1.0, "pass", "about as well"),
+        (2, 0.9, 0.2, "fail", "clearly more than 0.10 below"),
+        (2, 0.8, 0.7, "more_labels", "25 more pairs for the look at 125"),
+        (62, 0.8, 0.68, "fail", "too close to call"),
+        (62, 0.58, 0.53, "fail", "under the kappa of 0.35"),
+        (6, 0.2, 1.0, "people_disagree", "Mend the rubric"),
+        (62, 0.47, 1.0, "people_disagree", "nothing of the judge"),
     ],
 )
 def test_verdicts(look, people, judge, verdict, words):
@@ -97,13 +97,13 @@ def test_verdicts(look, people, judge, verdict, words):
 
 
 def test_people_just_under_their_floor_pass_no_judge_before_the_last_look():
-    decision = decide(sample(1600, people=0.47, judge=1), grades=4, look=3)
+    decision = decide(sample(1600, people=0.47, judge=1), grades=4, look=30)
     assert decision.lower > 0
     assert decision.kappa_people < 0.30 < decision.people_upper
     assert decision.verdict == "more_labels"
 
 
-@pytest.mark.parametrize(("look", "verdict"), [(0, "more_labels"), (4, "fail"), (None, "fail")])
+@pytest.mark.parametrize(("look", "verdict"), [(0, "more_labels"), (62, "fail"), (None, "fail")])
 @pytest.mark.parametrize("judge", [1, 3])
 def test_an_undefined_kappa_never_passes(look, verdict, judge):
     decision = decide([GradedPair({"a": 1, "b": 1}, judge)] * LOOKS[look or 0], grades=4, look=look)
@@ -113,13 +113,13 @@ def test_an_undefined_kappa_never_passes(look, verdict, judge):
 def test_it_says_what_is_missing():
     assert "A second person" in decide([GradedPair({"a": 1}, 1)] * 100, grades=4, look=0).sentence
     assert decide([], grades=4, look=0).verdict == "more_labels"
-    short = decide(sample(190, people=0.8, judge=1), grades=4, look=1)
+    short = decide(sample(190, people=0.8, judge=1), grades=4, look=6)
     assert (short.verdict, "10 more pairs" in short.sentence) == ("more_labels", True)
 
 
 def test_each_further_attempt_must_pass_more_clearly():
     pairs = sample(200, people=0.8, judge=0.85)
-    decisions = [decide(pairs, grades=4, look=1, attempt=attempt) for attempt in (1, 2, 10, 1000)]
+    decisions = [decide(pairs, grades=4, look=6, attempt=attempt) for attempt in (1, 2, 10, 1000)]
     assert (np.diff([decision.lower for decision in decisions]) < 0).all()
     assert (decisions[0].verdict, decisions[-1].verdict) == ("pass", "more_labels")
 
@@ -127,7 +127,7 @@ def test_each_further_attempt_must_pass_more_clearly():
 def test_thresholds_can_be_stricter_and_never_looser():
     pairs = sample(1600, people=0.8, judge=0.8)
     stricter = Thresholds(), Thresholds(margin=0), Thresholds(min_judge=0.8), Thresholds(min_people=0.8)
-    verdicts = [decide(pairs, grades=4, look=4, thresholds=thresholds).verdict for thresholds in stricter]
+    verdicts = [decide(pairs, grades=4, look=62, thresholds=thresholds).verdict for thresholds in stricter]
     assert verdicts == ["pass", "fail", "fail", "people_disagree"]
     for looser in [{"margin": 0.11}, {"min_people": 0.29}, {"min_judge": 0.3}, {"margin": float("nan")}]:
         with pytest.raises(ValueError, match="never looser"):

@@ -58,8 +58,8 @@ def test_it_stands_again_when_the_gold_was_wrong(project, judge, missed):
 
 def test_calibrating_again_ends_it_for_good_and_costs_an_attempt(project, judge, missed):
     vouch_for(member=project.members.get(name="ben"))
-    assert run_calibration(judge=judge).progress.labels_missing == 100
-    assert project.label_requests.filter(missing=1).count() == 100
+    assert run_calibration(judge=judge).progress.labels_missing == 50
+    assert project.label_requests.filter(missing=1).count() == 50
     for pair in missed:
         remove_gold(project=project, pair_id=pair.pk)
     assert project.freezes.get().discredited

@@ -51,7 +51,7 @@ def test_a_judge_that_is_worse_on_the_new_pairs_is_suspended_and_cannot_slip_bac
     status = calibrate_fully(judge, TEAM)
 
     assert status.verdict == "suspended" and "was significantly more than" in status.sentence
-    assert run_calibration(judge=judge).verdict == "suspended"
+    assert calibrate_fully(judge, TEAM).verdict == "suspended"
     with pytest.raises(Refused, match="had to pass clearly"):
         require_freeze(judge=judge)
 
@@ -90,8 +90,8 @@ def test_the_calibration_after_a_set_aside_is_a_further_attempt_without_those_la
     calibrate_fully(judge, TEAM)
     set_aside(member=project.members.get(name="ben"))
 
-    assert run_calibration(judge=judge).progress.labels_missing == 100
-    status = calibrate_fully(judge, {"cleo": simulated("cleo")})
+    assert run_calibration(judge=judge).progress.labels_missing == 50
+    status = calibrate_fully(judge, {"ana": TEAM["ana"], "cleo": simulated("cleo")})
 
     assert (status.verdict, status.calibration.attempt) == ("pass", 2)
     assert {name for row in status.look.evidence for name in row["people"]} == {"ana", "cleo"}

@@ -38,7 +38,7 @@ def test_every_page_says_so_with_the_last_label_and_an_open_one_reloads(project,
     label(project, rows[1:])
     assert not any(told())
     polled = lead_client.get(page, headers=POLL).text
-    assert "198 of 200 labels" in polled and "hx-get" in polled
+    assert "98 of 100 labels" in polled and "hx-get" in polled
 
     label(project, rows[:1])
     assert all(told())
@@ -48,13 +48,13 @@ def test_every_page_says_so_with_the_last_label_and_an_open_one_reloads(project,
     lead_client.force_login(annotator.user)
     assert " are in" not in lead_client.get("/").text
 
-    assert run_calibration(judge=status.calibration.fingerprint.judge).verdict == "pass"
+    assert calibrate_fully(status.calibration.fingerprint.judge, TEAM).verdict == "pass"
     assert due_calibrations([project]) == []
 
 
 @pytest.mark.parametrize(
     ("queries", "advice", "is_due"),
-    [(30, "queue 2 more pairs in place of", True), (9, "a larger pool", False)],
+    [(30, "queue 2 more pairs in place of", True), (4, "a larger pool", False)],
 )
 def test_a_sample_that_falls_short_says_what_it_lacks(project, lead_client, queries, advice, is_due):
     rows = start(project, queries).progress.rows

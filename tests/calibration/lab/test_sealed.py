@@ -60,7 +60,7 @@ def test_no_route_shows_a_reason_for_a_sealed_pair_until_it_is_unsealed(project,
     probe_judge(judge=failed)
     sealed = keys(project, Part.SEALED)
     shown = reasons_on_every_route(project, lead_client)
-    assert len(sealed) == 100 and shown and shown <= keys(project, Part.PRACTICE)
+    assert len(sealed) == 50 and shown and shown <= keys(project, Part.PRACTICE)
 
     lead_client.post(reverse("lab-unseal", args=["shop", "j"]), {"confirm": "on"})
     assert len(reasons_on_every_route(project, lead_client) & sealed) > 50
@@ -101,12 +101,12 @@ def test_unsealing_waits_for_a_confirmation_and_then_costs_the_sample(
         )
     assert keys(project, Part.SEALED) == sealed
 
-    assert api.post("/api/projects/shop/unseal/", {"confirm": True}).json() == {"pairs": 100}
+    assert api.post("/api/projects/shop/unseal/", {"confirm": True}).json() == {"pairs": 50}
     assert "no sealed sample" in qrelgate("lab", "unseal", "shop", "--confirm", status=1).stderr
     seen = json.loads(qrelgate("lab", "try", "shop", "j", "--sample", "--version", 1, "--json").stdout)[
         "versions"
     ]
-    assert [row["n"] for row in seen] == [100, 100]
+    assert [row["n"] for row in seen] == [50, 50]
     assert seen[0]["kappa_judge"]["value"] == pytest.approx(
         project.calibrations.get().looks.get().decision["kappa_judge"]
     )
@@ -136,7 +136,7 @@ def test_confusions_show_people_alone_and_no_pair_that_waits_for_labels(
     assert found["grades"][1]["share"] == pytest.approx(1 / (9 * len(split) + 1))
     page = lead_client.get(reverse("confusions", args=["shop"])).text
     assert f"Item {split[0].document.key} " in page and "Verdict on" not in page
-    assert reverse("rubric", args=["shop"]) in page and len(keys(project, Part.SEALED)) == 100
+    assert reverse("rubric", args=["shop"]) in page and len(keys(project, Part.SEALED)) == 50
 
     Label.objects.filter(pair=split[0], member__name="ben").delete()
     refresh_queue(project=project)

@@ -50,7 +50,9 @@ def test_it_holds_the_proof_and_what_was_checked_since(freeze, qrelgate):
 def test_it_names_the_samples_pairs_only_once_they_are_unsealed(project, written):
     assert not re.search(r"\bd\d+-\d+\b", written().read_text())
     unseal_sample(project=project)
-    assert re.fullmatch(r"d\d+-\d+", json.loads(written().read_text())["looks"][0]["evidence"][0]["document"])
+    assert re.fullmatch(
+        r"d\d+-\d+", json.loads(written().read_text())["looks"][-1]["evidence"][0]["document"]
+    )
 
 
 def test_only_a_freeze_has_one(freeze, qrelgate):
@@ -91,7 +93,7 @@ def test_verify_finds_what_was_altered(written, qrelgate):
         (1, "do not follow", lambda c: c["agreements"][0].update(kappa=0.99)),
         (1, "asks for more labels", lambda c: c["looks"][-1]["evidence"].clear()),
         (2, "never looser", lambda c: c["thresholds"].update(margin=0.5)),
-        (2, "off the scale", lambda c: c["looks"][0]["evidence"][0].update(judge=9)),
+        (2, "off the scale", lambda c: c["looks"][-1]["evidence"][0].update(judge=9)),
         (2, "at looks.0.index", lambda c: c["looks"][0].update(index=10**30)),
         (2, "at looks", lambda c: c["looks"].clear()),
     ]
@@ -103,11 +105,11 @@ def test_verify_finds_what_was_altered(written, qrelgate):
 
 
 def test_verify_recomputes_a_check_on_a_grown_pool(freeze, written, qrelgate):
-    evidence = freeze.calibration.looks.first().evidence
+    evidence = freeze.calibration.looks.last().evidence
     check = record_check(
         freeze=freeze, kind="growth", passed=True, summary="", details={"evidence": evidence}
     )
-    assert "100 new pairs passes" in qrelgate("verify", written()).stdout
+    assert f"{len(evidence)} new pairs passes" in qrelgate("verify", written()).stdout
     check.details = {"evidence": [row | {"judge": 0} for row in evidence]}
     check.save()
     assert "fails, which the certificate denies" in qrelgate("verify", written(), status=1).stdout
