@@ -1,5 +1,6 @@
 from django.db import transaction
 
+from calibration.gate.models import Freeze, Look
 from tests.support.full_project.build import build_project
 from tests.support.full_project.commands import unused
 from tests.support.full_project.data import Size
@@ -9,6 +10,11 @@ from tests.support.full_project.requests import Visitor, requests_for
 def queries_of_each_page(size):
     with transaction.atomic():
         project = build_project("counted", size)
+        # A waiting calibration costs a read of its sample, and chance decides how these ones ended.
+        others = project.calibrations.filter(fingerprint__judge__name__startswith="other")
+        Freeze.objects.filter(calibration__in=others).delete()
+        Look.objects.filter(calibration__in=others).delete()
+        others.update(verdict="more_labels")
         visitor = Visitor(project)
         replies = {sent.title: visitor.send(sent) for sent in requests_for(project) if sent.method == "get"}
         transaction.set_rollback(True)

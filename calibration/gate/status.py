@@ -311,9 +311,13 @@ class Standing:
         }
 
 
-def standings_of(project: Project, judges: Iterable[Judge]) -> list[Standing]:
+def standings_of(
+    project: Project, judges: Iterable[Judge], statuses: list[JudgeStatus] | None = None
+) -> list[Standing]:
+    """A caller that has the project's `statuses` already can pass them."""
     judges = list(judges)
-    statuses = statuses_of(project.pk, Q(fingerprint__judge__name__in=[judge.name for judge in judges]))
+    if statuses is None:
+        statuses = statuses_of(project.pk, Q(fingerprint__judge__name__in=[judge.name for judge in judges]))
     return [
         Standing(judge, [one for one in statuses if one.calibration.fingerprint.judge.name == judge.name])
         for judge in judges

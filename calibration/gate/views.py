@@ -49,9 +49,10 @@ def calibration_list(request: ProjectRequest, project: Project) -> HttpResponse:
                 request, "The thresholds hold for calibrations that haven't had their first look."
             )
             return redirect("calibrations", project.slug)
-    standings = standings_of(project, newest_judges(project))
+    statuses = statuses_of(project.pk)
+    standings = standings_of(project, newest_judges(project), statuses)
     context = {
-        "statuses": statuses_of(project.pk),
+        "statuses": statuses,
         "untried": [one.judge for one in standings if one.is_untried],
         "effort": calibration_effort(project),
         "form": form,
