@@ -11,6 +11,7 @@ JUDGING_TASKS = {
     "probes": "calibration.lab.actions.probes",
     "improve": "calibration.improving.actions.improve",
     "label_pool": "calibration.pool_labelling.actions.label_pool",
+    "compare_run": "evaluation.ci.actions.compare_sent_run",
     "side_by_side": "evaluation.pairwise.actions.judge_side_by_side",
     "synthetic_queries": "loading.query_sets.synthetic.synthesise",
 }

@@ -30,6 +30,7 @@ API = [
     "loading.query_sets.api",
     "loading.uploads.api",
     "evaluation.certificates.api",
+    "evaluation.ci.api",
     "evaluation.comparisons.api",
     "evaluation.exports.api",
     "evaluation.pairwise.api",

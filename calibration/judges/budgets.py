@@ -91,17 +91,18 @@ class SharedBudget(Budget):
             while (self.committed + worst).past(self.limit) and time.monotonic() > self._dry_at + 1:
                 needed = self.committed + worst
                 wanted = (needed + worst * CALLS_A_DRAW - self.limit).raised(Amount())
-                drawn = await sync_to_async(self._move)(wanted)
+                drawn = await sync_to_async(self.draw)(wanted)
                 self.limit += drawn
                 if needed.past(self.limit):
                     self._dry_at = time.monotonic()
 
     def give_back(self) -> None:
         unused = asdict(self.limit - self.spent - self.doubtful)
-        self._move(Amount(**{name: -left for name, left in unused.items() if left != inf}))
+        self.draw(Amount(**{name: -left for name, left in unused.items() if left != inf}))
 
     @transaction.atomic
-    def _move(self, wanted: Amount) -> Amount:
+    def draw(self, wanted: Amount) -> Amount:
+        """Takes what the ledger has of `wanted`, or gives back a negative amount, and returns it."""
         rows = Ledger.objects.filter(pk=self._ledger_id)
         drawn = Amount(*rows.select_for_update().values_list("calls", "tokens", "cost").get())
         moved = wanted.capped(self._whole - drawn)

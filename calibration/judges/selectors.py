@@ -1,7 +1,7 @@
 """Reads judges, and turns pairs into the questions that a judge is asked."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ PART_NAMES = {
 }
 
 BATCH = 500
+QUERY_PARTS = ("text", "description", "narrative", "context")
 
 
 def versions_of(project: Project, name: str) -> QuerySet[Judge]:
@@ -160,12 +161,27 @@ class PairQuestion(NamedTuple):
     revision: int = 0
 
 
-def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[PairQuestion]:
-    """Builds the question for each pair, in the order given."""
+def question_builder(judge: Judge, parts: Mapping[str, Any]) -> Callable[..., Question]:
+    """Returns what makes the judge's question from a document's body and a query's `QUERY_PARTS`."""
     chosen = [{"name": name, "kind": "text"} for name in parts["rendering"]["fields"]]
     if not chosen:
         today = Project.objects.values_list("shown_fields", flat=True).get(pk=judge.project_id)
         chosen = [field for field in today if field["kind"] == HIDDEN]
+
+    def build(
+        body: str | None, query: str, description: str, narrative: str, context: str, recorded: Any = None
+    ) -> Question:
+        fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
+        if context and "query_columns" in parts:
+            narrative = f"{narrative}\n{context}".lstrip("\n")
+        return Question(query, fields, description, narrative, recorded)
+
+    return build
+
+
+def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[int]) -> list[PairQuestion]:
+    """Builds the question for each pair, in the order given."""
+    build = question_builder(judge, parts)
     panel = judge.panel if "fit" in parts else [judge]
     sources = [member.source if member.own_backend.has_recorded_grades else None for member in panel]
     found = {}
@@ -175,10 +191,7 @@ def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[in
         )
         for pk, revision, body, query, description, narrative, context, *grades in rows:
             recorded = tuple(grades) if len(grades) > 1 else grades[0]
-            fields = tuple((f.name, f.value) for f in shown_fields(chosen, json.loads(body or "{}")))
-            if context and "query_columns" in parts:
-                narrative = f"{narrative}\n{context}".lstrip("\n")
-            question = Question(query, fields, description, narrative, recorded)
+            question = build(body, query, description, narrative, context, recorded)
             found[pk] = PairQuestion(question, question.key, pk, revision)
     return [found[pk] for pk in pair_ids if pk in found]
 
@@ -201,14 +214,7 @@ def _recorded_grade(judge: Judge | None) -> Subquery | Value:
 
 
 def _rows(recorded: Sequence[Judge | None], pairs: QuerySet[Pair]) -> list[tuple[Any, ...]]:
-    columns = [
-        "project__revision",
-        "document__body",
-        "query__text",
-        "query__description",
-        "query__narrative",
-        "query__context",
-    ]
+    columns = ["project__revision", "document__body", *(f"query__{part}" for part in QUERY_PARTS)]
     return list(pairs.values_list("pk", *columns, *map(_recorded_grade, recorded)))
 
 

@@ -1,12 +1,11 @@
 import re
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from core.cli.output import json_option, print_json, print_table
 from core.cli.paths import INPUT
-from evaluation.agreement.files import FileAgreement, compare_raters, read_raters
+from evaluation.agreement.files import FileAgreement, compare_raters, read_raters, report_of
 from labelling.agreement.intervals import Interval
 from loading.formats.command_options import file_options
 from loading.formats.options import ReadOptions
@@ -54,8 +53,7 @@ def agreement(
     for note in found.notes:
         click.echo(note, err=True)
     if as_json:
-        parts = {name: part for name, part in asdict(found).items() if part is not None}
-        print_json({"scale": list(raters.scale), "relevant_from": relevant_from, **parts})
+        print_json(report_of(found, raters.scale, relevant_from))
     else:
         click.echo(f"Grades {raters.scale[0]}–{raters.scale[-1]}, relevant from {relevant_from}.")
         _print_kappas(found)

@@ -1,8 +1,9 @@
 """Works out kappas and the gate's verdict for raters read from files. It freezes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -35,9 +36,18 @@ class Raters:
 
 
 def read_raters(
-    paths: Sequence[Path], *, judge: Path | None, scale: range | None, options: ReadOptions
+    paths: Sequence[Path],
+    *,
+    judge: Path | None,
+    scale: range | None,
+    options: ReadOptions,
+    names: Sequence[str] = (),
 ) -> Raters:
+    """`names` has one for each file, which takes it if it holds one rater."""
     files = [_read(path, scale, options) for path in paths]
+    for place, name in enumerate(names):
+        if (labels := files[place].frame)["rater"].n_unique() == 1:
+            files[place] = replace(files[place], frame=labels.with_columns(rater=pl.lit(name)))
     frame = pl.concat([_with_models_apart(file) for file in files])
     _refuse_repeats(frame)
     notes = [f"{file.file}: {note}" for file in files for note in file.notes]
@@ -135,6 +145,11 @@ def compare_raters(raters: Raters, *, relevant_from: int) -> FileAgreement:
     elif raters.judge:
         notes.append("There is no verdict: the gate needs a second person to hold the judge against.")
     return FileAgreement(pairs, team, gate, notes)
+
+
+def report_of(found: FileAgreement, scale: range, relevant_from: int) -> dict[str, Any]:
+    parts = {name: part for name, part in asdict(found).items() if part is not None}
+    return {"scale": list(scale), "relevant_from": relevant_from, **parts}
 
 
 def _verdict(people: pl.DataFrame, judge: pl.DataFrame, scale: range) -> Decision:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Protocol, TypeVar
 
+import orjson
 import polars as pl
 from django.db import transaction
 
@@ -22,6 +23,7 @@ from evaluation.comparisons.selectors import (
     project_results,
     with_one_yardstick,
 )
+from evaluation.comparisons.sent_run import SentRun
 from evaluation.qrels.wording import earlier_wording_note
 from evaluation.ranking_checks.results import finish_ranking_checks
 from evaluation.reports.regressions import add_texts
@@ -44,6 +46,7 @@ def evaluate_project(
     systems: Sequence[str] = (),
     options: Options | Mapping[str, Any] | None = None,
     source: str = "all",
+    sent: SentRun | None = None,
     on_step: Callable[[str], object] = lambda step: None,
 ) -> Evaluation:
     """`systems` names runs, the baseline first; none is all. `options` may be JSON, as a job keeps them."""
@@ -52,14 +55,19 @@ def evaluate_project(
     # Taken first, so that a change made during the evaluation leaves it out of date.
     asked, inputs = asdict(options), inputs_of(project)
     options = options.under(text_of(project.rubric))
-    runs = named_runs(project, systems)
+    runs, sent_documents = ([sent.baseline], sent.documents) if sent else (named_runs(project, systems), {})
     on_step("Reading the labels")
     labels = project_labels(project, runs, source)
     on_step("Reading the runs")
-    results = project_results(runs, labels, options.scored, project_parents(project, options))
+    parents = project_parents(project, options, sent_documents.items())
+    results = project_results(runs, labels, options.scored, parents)
+    if sent:
+        results[sent.name] = sent.scored_results(labels, options, parents)
     skipped = queries_to_skip(labels, results, options.missing, found_nothing(runs))
     labels = without_queries(labels, skipped)
     labels = with_one_yardstick(project, labels, results.values(), options.primary.depth)
+    if sent:
+        labels = sent.fill_holes(labels, results, options)
     collection = Collection(labels, results)
     if collection.is_empty:
         raise Refused(
@@ -72,9 +80,14 @@ def evaluate_project(
     add_texts(
         report,
         queries=lambda keys: dict(project.queries.filter(key__in=keys).values_list("key", "text")),
-        documents=lambda keys: {found.key: found.fields for found in project.documents.filter(key__in=keys)},
+        documents=lambda keys: (
+            {found.key: found.fields for found in project.documents.filter(key__in=keys)}
+            | {key: orjson.loads(sent_documents[key]) for key in keys & sent_documents.keys()}
+        ),
         chosen=project.shown_fields,
     )
+    if sent:
+        report["notes"] = sent.notes
     in_use = labels.with_columns(freeze=pl.when(pl.col("source") == "judge").then("freeze"))
     report["earlier_wording"] = earlier_wording_note(project, in_use)
     on_step("Saving the report")
@@ -83,6 +96,7 @@ def evaluate_project(
         systems=list(results),
         metric=report["metric"],
         source=source,
+        sent_run=sent.name if sent and not sent.is_stored else "",
         asked=asked,
         inputs=inputs,
         verdict=report["verdict"]["sentence"],
@@ -162,6 +176,8 @@ def start_evaluation(
 
 def start_evaluating_again(*, evaluation: Evaluation) -> Evaluation | Job:
     """Asks the same question of today's labels, runs and rubric."""
+    if evaluation.sent_run:
+        raise Refused(f"The run {evaluation.sent_run} was sent for this comparison alone. Send it again.")
     return start_evaluation(
         project=evaluation.project,
         systems=evaluation.systems,

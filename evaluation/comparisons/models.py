@@ -27,6 +27,8 @@ class Evaluation(Numbered):
     systems = models.JSONField()
     metric = models.CharField(max_length=60)
     source = models.CharField(max_length=6)
+    # The name of the run that came with the request, as from CI, if the project didn't keep it.
+    sent_run = models.CharField(max_length=200, blank=True, db_default="")
     # The options as they were given, before the rubric filled in the rest.
     asked = models.JSONField(default=dict)
     # What `inputs_of` said when it was made. It is null for an evaluation older than that record.
@@ -52,6 +54,11 @@ class Evaluation(Numbered):
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation", args=[self.project.slug, self.number])
+
+    @property
+    def project_systems(self) -> list[str]:
+        """Those of its systems that are the project's runs. A sent run may have any name."""
+        return [name for name in self.systems if name != self.sent_run]
 
     @cached_property
     def summary(self) -> dict[str, Any]:

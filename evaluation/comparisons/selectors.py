@@ -1,6 +1,7 @@
 """Reads saved evaluations, and a project's labels and runs in the form that scoring takes."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 
 import polars as pl
 from django.db.models import Sum
@@ -96,11 +97,14 @@ def project_labels(project: Project, runs: Sequence[Run], source: str = "all") -
     return labels
 
 
-def project_parents(project: Project, options: Options) -> pl.Expr | None:
+def project_parents(
+    project: Project, options: Options, further: Iterable[tuple[str, str]] = ()
+) -> pl.Expr | None:
     """Returns what gives each chunk's document, if the options say that results are chunks."""
     if not options.chunk_separator and not options.parent_field:
         return None
-    return parent_of(options, project.documents.exclude(body=None).values_list("key", "body").iterator())
+    loaded = project.documents.exclude(body=None).values_list("key", "body").iterator()
+    return parent_of(options, chain(loaded, further))
 
 
 def project_results(

@@ -52,10 +52,15 @@ def statuses_of(project: Project, evaluations: Iterable[Evaluation]) -> list[Com
     now, systems = inputs_of(project), {name for evaluation in saved for name in evaluation.systems}
     checks = spot_check_results(project, project.spot_checks.filter(a__in=systems, b__in=systems))
     checks = [check for check in checks if not check.out_of_date]
-    return [
-        _status(found, changes_since(found.inputs, now, found.systems, found.source), checks)
-        for found in saved
-    ]
+    sound = set(project.freezes.not_discredited().values_list("pk", flat=True))
+
+    def changes(found: Evaluation) -> list[str]:
+        # The grades of a sent run's holes are no labels of the project, so its inputs don't show their fall.
+        fallen = any(freeze.pk not in sound for freeze in found.freezes.all())
+        since = changes_since(found.inputs, now, found.project_systems, found.source)
+        return since or (["the labels have changed"] if fallen else [])
+
+    return [_status(found, changes(found), checks) for found in saved]
 
 
 def _status(evaluation: Evaluation, changes: list[str], checks: list[SpotCheckResult]) -> ComparisonStatus:
@@ -67,7 +72,7 @@ def _status(evaluation: Evaluation, changes: list[str], checks: list[SpotCheckRe
             for freeze in evaluation.freezes.all()
             if freeze.discredited
         ]
-        before.append("Evaluate again.")
+        before.append("Send the run again." if evaluation.sent_run else "Evaluate again.")
         tone = "warn"
     for system, check in _checks_of(evaluation, checks).items():
         found = check.outcome if check.b == system else OPPOSITE.get(check.outcome, check.outcome)
@@ -85,7 +90,7 @@ def _status(evaluation: Evaluation, changes: list[str], checks: list[SpotCheckRe
 
 def _checks_of(evaluation: Evaluation, newest_first: list[SpotCheckResult]) -> dict[str, SpotCheckResult]:
     """For each system, its newest finished spot check against the baseline, else one that still waits."""
-    baseline, *systems = evaluation.systems
+    baseline, *systems = evaluation.project_systems
     found: dict[str, SpotCheckResult] = {}
     for check in sorted(newest_first, key=lambda check: check.waiting > 0):
         system = check.b if check.a == baseline else check.a

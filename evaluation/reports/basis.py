@@ -31,6 +31,7 @@ def basis_sentences(report: Report) -> list[str]:
     no_judge = raters["source"] == "all" and not raters["judges"]
     sentences.append("All the labels are people's." if no_judge else SOURCES[raters["source"]])
     sentences += map(_judge, raters["judges"])
+    sentences += report.get("notes", ())
     if raters["simulated"]:
         sentences.append("These labels are simulated: they rest on raters who are not real people.")
     return sentences

@@ -71,6 +71,7 @@ def render_markdown(report: Report) -> str:
     blocks, has_scores = ["## Did search get better?"], "verdict" in report
     if has_scores:
         blocks.append(escape(report["verdict"]["sentence"]))
+        blocks += [f"[The whole report]({report['url']})"] if "url" in report else []
         blocks += [f"> {escape(caveat['text'])}" for caveat in report["verdict"]["caveats"]]
         blocks += [escape(" ".join(basis_sentences(report))), *map(_table, score_tables(report))]
     for section in (side_by_side := sections(report)):

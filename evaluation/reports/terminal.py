@@ -9,7 +9,7 @@ import click
 
 from core.assets import ASSETS
 from core.cli.output import json_option, print_table
-from core.errors import BadInput
+from core.errors import BadInput, Stopped
 from evaluation.reports.basis import basis_sentences
 from evaluation.reports.documents import FILES, render_file
 from evaluation.reports.pairwise import sections
@@ -54,6 +54,10 @@ def shows_report(command: Callable[..., dict[str, Any] | None]) -> Callable[...,
             print_pairwise(report, details)
         for caveat in report["verdict"]["caveats"] if has_scores else []:
             click.echo(f"Warning: {caveat['text']}", err=True)
+        if url := report.get("url"):
+            click.echo(f"Saved as evaluation {report['id']}: {url}", err=as_json or markdown)
+        if stopped := report.get("judging", {}).get("stopped"):
+            raise Stopped(f"{stopped} So this verdict has holes. Run it again to go on: the grades are kept.")
         if failed := [check["sentence"] for check in report.get("checks", ()) if not check["passed"]]:
             click.echo("\n".join(f"Failed: {sentence}" for sentence in failed), err=True)
             raise click.exceptions.Exit(1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,12 +35,14 @@ def evaluate_files(
     qrels: Path,
     runs: Sequence[Path],
     options: Options,
+    names: Sequence[str] = (),
     judge_qrels: Path | None = None,
     queries: Path | None = None,
     documents: Path | None = None,
     reading: ReadOptions = DEFAULTS,
     on_note: Callable[[str], None] = print,
 ) -> Report:
+    """`names` has one for each file of runs. Otherwise the files name them."""
     labels = _labels(qrels, judge_qrels, reading, on_note)
     if options.relevant_from and not (labels["grade"] >= options.relevant_from).any():
         on_note(f"No grade reaches {options.relevant_from}, so no result counts as relevant.")
@@ -50,13 +53,13 @@ def evaluate_files(
         parents = parent_of(
             options, () if bodies is None else bodies.select("document", "fields").iter_rows()
         )
-        chunks = read_systems(runs, lambda run: run, reading, on_note)
+        chunks = read_systems(runs, lambda run: run, reading, on_note, names)
         systems = {
             name: reach(as_documents(run, parents, labels), labels, options.scored)
             for name, run in chunks.items()
         }
     else:
-        systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note)
+        systems = read_systems(runs, lambda run: reach(run, labels, options.scored), reading, on_note, names)
     skipped = queries_to_skip(labels, systems, options.missing, {})
     collection = Collection(without_queries(labels, skipped), systems)
     if collection.is_empty:
@@ -126,10 +129,15 @@ def read_systems(
     keep: Keep,
     reading: ReadOptions,
     on_note: Callable[[str], None] = lambda note: None,
+    called: Sequence[str] = (),
 ) -> dict[str, pl.DataFrame]:
     """What `keep` leaves of each run, under a name of its own."""
     with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
         files = list(pool.map(partial(read_run_file, options=reading, keep=keep), paths))
+    for place, name in enumerate(called):
+        if len(files[place].runs) != 1:
+            raise BadInput(f"{quoted(name)} must be one run, and it holds {len(files[place].runs)}.")
+        files[place] = replace(files[place], runs=dict.fromkeys([name], *files[place].runs.values()))
     names = [name for file in files for name in file.runs]
     runs = {}
     for path, file in zip(paths, files, strict=True):

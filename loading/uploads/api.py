@@ -73,7 +73,7 @@ class LoadSerializer(ReadingSerializer):
         child=serializers.JSONField(), required=False, help_text="In place of files: the lines of JSON Lines."
     )
     name = serializers.CharField(
-        max_length=NAME_CHARACTERS, required=False, help_text="The run or rater of `rows`."
+        max_length=NAME_CHARACTERS, required=False, help_text="The run's, or the rater's of `rows`."
     )
     by_file = serializers.JSONField(
         required=False, help_text="A file's name → those of the settings for reading that are its own."
@@ -137,6 +137,8 @@ class FilesView(LeadView):
         options = ReadOptions(**reading, files=given.get("by_file", {}))
         settings = {"options": options, "annotator": given.get("annotator"), "made_by": given.get("made_by")}
         settings |= {name: given[name] for name in (*CHOICES, "dry_run")}
+        if given["kind"] == Kind.RUNS and given.get("file"):
+            settings["run_name"] = given.get("name")
         return keep_upload(project=self.project, kind=given["kind"], files=files), settings
 
     def handle_exception(self, failure: Exception) -> Response:

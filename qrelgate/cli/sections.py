@@ -73,6 +73,7 @@ SECTIONS = {
     ],
     "Comparing systems": [
         Entry("evaluate", "evaluation.scoring.commands:evaluate", needs_django=False),
+        Entry("compare", "qrelgate.cli.compare:compare", needs_django=False),
         Entry("evaluations", "evaluation.comparisons.commands:evaluations"),
         Entry("evaluation", "evaluation.comparisons.commands:evaluation"),
         Entry("label-holes", "evaluation.comparisons.commands:holes"),

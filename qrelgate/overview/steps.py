@@ -51,7 +51,7 @@ class Position:
         # A job that stopped at its budget needs no word once other work has followed it.
         halted = Q(state=State.PAUSED) | Q(state=State.STOPPED, pk__in=jobs.values("pk")[:1])
         self.halted_job = jobs.filter(halted).first()
-        self.comparison = next(iter(statuses_of(project, project.evaluations.all()[:1])), None)
+        self.comparison = next(iter(statuses_of(project, project.evaluations.filter(sent_run="")[:1])), None)
         self.compared = self.labelled and self._evaluation_is_current()
         self.exported = project.exports.exists()
 

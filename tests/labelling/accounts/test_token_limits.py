@@ -46,7 +46,7 @@ def test_a_read_only_token_is_refused_every_write(lead):
 def test_a_ci_token_opens_only_the_routes_that_compare_a_run(lead):
     client = client_for(lead, access="ci", monthly_cost=5)
     opened = {name for name, verb, path in api_requests() if getattr(client, verb)(path).status_code != 403}
-    assert opened <= {"api-compare-run", "api-compare-run-result"}
+    assert opened == {"api-compare-run", "api-compare-run-result"}
 
 
 def test_last_use_is_written_once_an_hour(lead):

@@ -23,6 +23,7 @@ API: dict[str, dict[str, Any]] = {
     "calibrations": {"judge": JUDGE},
     "channels": CHANNEL,
     "compare-lists": PREFERENCE,
+    "compare-run": {"baseline": "run0", "run": file("few.run")},
     "cross-check": {"file": file("clicks.csv")},
     "endpoint": {"sends_images": False},
     "endpoints": ENDPOINT,

@@ -50,6 +50,7 @@ verify certificate.json all.qrels
 agreement all.qrels few.qrels
 evaluate --project {p} run0 run1
 evaluate --project {p}
+compare {p} run0 few.run
 evaluations {p}
 evaluation {p} 1
 label-holes {p} 1
