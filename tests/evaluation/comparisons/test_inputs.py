@@ -16,7 +16,7 @@ WRITES = {
         document=pair.document, since=0, until=1, for_people=True
     ),
     "withheld": lambda project, pair: JudgeLabel.objects.filter(pair=pair).update(released=False),
-    "withdrawn": lambda project, pair: project.freezes.update(discredited=True),
+    "withdrawn": lambda project, pair: project.freezes.update(permanently_discredited=True),
 }
 
 
