@@ -5,4 +5,6 @@ import evaluation.exports.models
 import evaluation.numbering
 import evaluation.pairwise.models
 import evaluation.ranking_checks.models
+import evaluation.schedules.models
 import evaluation.spot_checks.models
+import evaluation.trends.models

@@ -13,6 +13,7 @@ JUDGING_TASKS = {
     "label_pool": "calibration.pool_labelling.actions.label_pool",
     "compare_run": "evaluation.ci.actions.compare_sent_run",
     "side_by_side": "evaluation.pairwise.actions.judge_side_by_side",
+    "schedule": "evaluation.schedules.steps.run_schedule",
     "synthetic_queries": "loading.query_sets.synthetic.synthesise",
 }
 TASKS = {
@@ -26,6 +27,7 @@ TASKS = {
     "reproduce": "evaluation.comparisons.actions.do_reproduce",
     "finish_ranking_checks": "evaluation.ranking_checks.actions.finish_in_background",
     "notify": "labelling.notifications.sending.deliver",
+    "update_trend": "evaluation.trends.actions.update_in_background",
     "demo": "qrelgate.demo.build.demo",
     # A "score" job names one of these in its arguments.
     "evaluate": "evaluation.comparisons.actions.evaluate_project",
@@ -36,4 +38,6 @@ TASKS = {
 PERIODIC_TASKS: dict[str, tuple[str, float]] = {
     "ranking_checks": ("evaluation.ranking_checks.actions.finish_due_ranking_checks", 30),
     "advance_calibrations": ("calibration.gate.background.advance_calibrations", 2),
+    "schedules": ("evaluation.schedules.actions.start_due_schedules", 10),
+    "trends": ("evaluation.trends.actions.follow_new_labels", 0.5),
 }

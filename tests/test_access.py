@@ -39,7 +39,7 @@ NEEDS = {name: rank for rank, names in OPEN_TO.items() for name in names.split()
 VIEWERS_READ = """project evaluations evaluation evaluation-html evaluation-markdown evaluation-json
     evaluation-labels side-by-side side-by-side-result side-by-side-html side-by-side-markdown
     side-by-side-json spot-checks spot-check ranking-checks ranking-check
-    certificate certificate-html certificate-json
+    trend api-trend certificate certificate-html certificate-json
     api-evaluations api-evaluation api-evaluation-html api-evaluation-markdown api-evaluation-json
     api-evaluation-labels api-side-by-sides api-side-by-side api-side-by-side-verdicts api-side-by-side-html
     api-side-by-side-markdown api-side-by-side-json api-spot-checks api-spot-check

@@ -22,6 +22,7 @@ from evaluation.comparisons.selectors import (
     project_parents,
     project_results,
     with_one_yardstick,
+    within_set,
 )
 from evaluation.comparisons.sent_run import SentRun
 from evaluation.qrels.wording import earlier_wording_note
@@ -38,6 +39,7 @@ from jobs.tasks import find_task, task_name
 from jobs.work import Work
 from labelling.projects.models import Project
 from labelling.rubrics.selectors import text_of
+from loading.named_sets.selectors import get_named_set
 
 
 def evaluate_project(
@@ -47,6 +49,7 @@ def evaluate_project(
     options: Options | Mapping[str, Any] | None = None,
     source: str = "all",
     sent: SentRun | None = None,
+    query_set: str = "",
     on_step: Callable[[str], object] = lambda step: None,
 ) -> Evaluation:
     """`systems` names runs, the baseline first; none is all. `options` may be JSON, as a job keeps them."""
@@ -63,6 +66,8 @@ def evaluate_project(
     results = project_results(runs, labels, options.scored, parents)
     if sent:
         results[sent.name] = sent.scored_results(labels, options, parents)
+    if query_set:
+        labels, results = within_set(project, query_set, labels, results)
     skipped = queries_to_skip(labels, results, options.missing, found_nothing(runs))
     labels = without_queries(labels, skipped)
     labels = with_one_yardstick(project, labels, results.values(), options.primary.depth)
@@ -88,6 +93,9 @@ def evaluate_project(
     )
     if sent:
         report["notes"] = sent.notes
+    if query_set:
+        report["query_set"] = query_set
+        report["verdict"]["sentence"] += f" Only the query set {query_set} was scored."
     in_use = labels.with_columns(freeze=pl.when(pl.col("source") == "judge").then("freeze"))
     report["earlier_wording"] = earlier_wording_note(project, in_use)
     on_step("Saving the report")
@@ -97,6 +105,7 @@ def evaluate_project(
         metric=report["metric"],
         source=source,
         sent_run=sent.name if sent and not sent.is_stored else "",
+        query_set=query_set,
         asked=asked,
         inputs=inputs,
         verdict=report["verdict"]["sentence"],
@@ -166,11 +175,13 @@ Result = TypeVar("Result", bound=Saved)
 
 
 def start_evaluation(
-    *, project: Project, systems: Sequence[str], options: Mapping[str, Any], source: str
+    *, project: Project, systems: Sequence[str], options: Mapping[str, Any], source: str, query_set: str = ""
 ) -> Evaluation | Job:
     """Evaluates now, or as a job where that is heavy work. Bad options are refused before any job."""
     heavy = is_heavy(project, len(named_runs(project, systems)), Options.of(options))
     given: dict[str, Any] = {"systems": systems, "options": options, "source": source}
+    if query_set:
+        given["query_set"] = get_named_set(project, query_set).name
     return do_or_start(evaluate_project, project=project, title="Evaluate", heavy=heavy, **given)
 
 
@@ -183,6 +194,7 @@ def start_evaluating_again(*, evaluation: Evaluation) -> Evaluation | Job:
         systems=evaluation.systems,
         options=evaluation.asked,
         source=evaluation.source,
+        query_set=evaluation.query_set,
     )
 
 

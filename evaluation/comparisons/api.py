@@ -79,6 +79,7 @@ class EvaluationOptionsSerializer(serializers.Serializer[Any]):
 class NewEvaluationSerializer(serializers.Serializer[Any]):
     systems = names(default=list, help_text="Runs by name, the baseline first. None is all.")
     options = EvaluationOptionsSerializer(required=False)
+    query_set = serializers.CharField(default="", allow_blank=True, help_text="Score only this named set.")
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         return {**super().get_fields(), "source": serializers.ChoiceField(list(SOURCES), default="all")}

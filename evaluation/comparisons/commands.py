@@ -26,6 +26,7 @@ def report_on_project(
     source: str,
     pairwise: Pairwise | None,
     limits: dict[str, Any],
+    query_set: str = "",
 ) -> dict[str, Any]:
     project = get_project(slug)
     plan = pairwise.in_project(project, systems) if pairwise else None
@@ -35,6 +36,7 @@ def report_on_project(
             systems=systems,
             options=options,
             source=source,
+            query_set=query_set,
             on_step=lambda step: show(step, 0, 0),
         )
     click.echo(f"Saved as evaluation {evaluation.number}.", err=True)

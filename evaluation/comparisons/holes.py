@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from calibration.gate.status import valid_freeze
+from calibration.judges.models import Judge
 from calibration.pool_labelling.models import JudgeLabel
 from core.frames import long_list
 from core.wording import counted
@@ -54,8 +55,12 @@ def pair_ids(project: Project, pairs: pl.DataFrame) -> list[int]:
 
 def judge_for_holes(evaluation: Evaluation) -> str | None:
     """The name of a frozen judge whose labels would fill this evaluation's holes, if there is one."""
-    if evaluation.source == "people":
-        return None
-    standing = evaluation.project.freezes.standing().select_related("fingerprint__judge")
+    judge = None if evaluation.source == "people" else frozen_judge_of(evaluation.project)
+    return judge.name if judge else None
+
+
+def frozen_judge_of(project: Project) -> Judge | None:
+    """Returns the judge with the newest freeze that still holds."""
+    standing = project.freezes.standing().select_related("fingerprint__judge")
     judges = (freeze.fingerprint.judge for freeze in standing.order_by("-pk"))
-    return next((judge.name for judge in judges if valid_freeze(judge)), None)
+    return next((judge for judge in judges if valid_freeze(judge)), None)

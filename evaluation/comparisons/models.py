@@ -29,6 +29,8 @@ class Evaluation(Numbered):
     source = models.CharField(max_length=6)
     # The name of the run that came with the request, as from CI, if the project didn't keep it.
     sent_run = models.CharField(max_length=200, blank=True, db_default="")
+    # The name of the query set that it was pinned to, if any.
+    query_set = models.CharField(max_length=60, blank=True, db_default="")
     # The options as they were given, before the rubric filled in the rest.
     asked = models.JSONField(default=dict)
     # What `inputs_of` said when it was made. It is null for an evaluation older than that record.

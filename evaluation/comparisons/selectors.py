@@ -20,6 +20,7 @@ from labelling.annotating.models import Label
 from labelling.corpus.frames import run_frame, with_ids
 from labelling.corpus.models import Run
 from labelling.projects.models import Project
+from loading.named_sets.selectors import get_named_set, keys_in
 
 # Up to these sizes an evaluation takes about a second, and a page waits for it.
 MOST_PAIRS_AT_ONCE = 20_000
@@ -115,6 +116,16 @@ def project_results(
     whole = any(metric.reads_whole_list for metric in metrics)
     depth = None if whole else max(FIRST_PAGE, *(metric.depth for metric in metrics))
     return {run.name: reach(run_frame(run, depth=depth), labels, metrics) for run in runs}
+
+
+def within_set(
+    project: Project, name: str, labels: pl.DataFrame, results: dict[str, pl.DataFrame]
+) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
+    """Narrows labels and runs to the queries of a named set."""
+    is_in_set = pl.col("query").cast(pl.String).is_in(keys_in(get_named_set(project, name)))
+    if (labels := labels.filter(is_in_set)).is_empty():
+        raise Refused(f"No query of the set {name} has a label yet.")
+    return labels, {system: run.filter(is_in_set) for system, run in results.items()}
 
 
 def with_one_yardstick(

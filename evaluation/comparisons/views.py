@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -29,6 +29,7 @@ from jobs.models import Job
 from labelling.corpus.selectors import run_outside_pool
 from labelling.projects.access import ProjectRequest, lead_page, results_page
 from labelling.projects.models import Project
+from loading.named_sets.selectors import set_choices
 
 MEASURES = {
     "nDCG": "nDCG: the best results come first",
@@ -79,6 +80,7 @@ class EvaluationForm(ScoringForm):
     measure = forms.ChoiceField(label="Metric", choices=MEASURES | FURTHER_MEASURES)
     baseline = RunChoice()
     systems = RunChoices(label="Systems to compare", required=False)
+    query_set = forms.ChoiceField(label="Queries", required=False)
     source = forms.ChoiceField(label="Labels", choices=SOURCES, required=False)
     test = forms.ChoiceField(
         choices={name: title[0].upper() + title[1:] for name, title in TESTS.items()}, required=False
@@ -103,6 +105,7 @@ class EvaluationForm(ScoringForm):
         options |= {name: given[name] for name in ("judged_only", "chunk_separator", "parent_field")}
         return {
             "systems": [given["baseline"], *given["systems"]],
+            "query_set": given["query_set"],
             "source": given["source"] or "all",
             "options": {"metrics": [given["metric"]], "all_metrics": True, **options},
         }
@@ -118,6 +121,7 @@ def go_to(project: Project, result: Saved | Job) -> HttpResponse:
 def evaluations(request: ProjectRequest, project: Project) -> HttpResponse:
     runs = run_names(project)
     form = EvaluationForm(runs, request.POST or None, initial={"systems": runs})
+    cast(forms.ChoiceField, form.fields["query_set"]).choices = set_choices(project)
     if form.is_valid():
         with failures_on(form):
             return go_to(project, start_evaluation(project=project, **form.arguments()))

@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 
 from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
-from core.frames import frame_of
+from core.frames import frame_of, long_list
 from labelling.agreement.kappa import every_two
 from labelling.annotating.grades import people_grades, people_medians, with_whole_grades
 from labelling.pool.selectors import PairDetail, withheld_pairs
@@ -21,12 +21,14 @@ from loading.query_sets.models import InteractionLog
 LISTED = 20
 
 
-def project_qrels(project: Project, *, source: str = "all") -> pl.DataFrame:
+def project_qrels(
+    project: Project, *, source: str = "all", pair_ids: pl.Series | None = None
+) -> pl.DataFrame:
     """Columns: pair, query, document, grade, source, raters, freeze; ordered by query and document.
 
     `people` leaves the judge out, and `judge` gives its grade also where people labelled.
     """
-    return with_whole_grades(project, _grades(project, source))
+    return with_whole_grades(project, _grades(project, source, pair_ids))
 
 
 def freeze_qrels(project: Project, freeze: int) -> pl.DataFrame:
@@ -62,12 +64,12 @@ def count_sources(qrels: pl.DataFrame) -> dict[str, int]:
     return {"ruling": 0, "people": 0, "judge": 0} | dict(qrels["source"].value_counts().iter_rows())
 
 
-def _grades(project: Project, source: str) -> pl.DataFrame:
-    people = people_medians(project, [] if source == "judge" else None)
+def _grades(project: Project, source: str, pair_ids: pl.Series | None = None) -> pl.DataFrame:
+    people = people_medians(project, [] if source == "judge" else pair_ids)
     if source == "people":
         return people.with_columns(freeze=pl.lit(None, pl.Int64))
     judged = (
-        _judge_labels(project)
+        _judge_labels(project, pair_ids)
         .join(people, on="pair", how="anti")
         .sort("freeze")
         .unique("pair", keep="last")
@@ -76,10 +78,12 @@ def _grades(project: Project, source: str) -> pl.DataFrame:
     return pl.concat([people, judged], how="diagonal_relaxed")
 
 
-def _judge_labels(project: Project, **only: int) -> pl.DataFrame:
+def _judge_labels(project: Project, pair_ids: pl.Series | None = None, **only: int) -> pl.DataFrame:
     """The rows of `counting()`. Taking the outdated ones away spares a visit to every document."""
     freezes = project.freezes.filter(**only)
     labels = JudgeLabel.objects.filter(freeze__in=list(freezes.values_list("pk", flat=True)))
+    if pair_ids is not None:
+        labels = labels.filter(pair__in=long_list(pair_ids))
     key = {"pair": ("pair", pl.Int64), "freeze": ("freeze", pl.Int64)}
     # First, so that an outdated label that is replaced meanwhile can't slip through.
     outdated = frame_of(labels.on_other_text(), **key)

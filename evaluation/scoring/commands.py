@@ -154,6 +154,7 @@ def evaluation_options(command: Callable[..., Any]) -> Callable[..., Any]:
     type=click.Choice(SOURCES),
     help="With --project: whose labels count.  [default: all]",
 )
+@click.option("--query-set", default="", metavar="NAME", help="With --project: score only this named set.")
 @click.option(
     "--judge-qrels",
     type=INPUT,
@@ -171,6 +172,7 @@ def evaluate(
     runs: tuple[str, ...],
     project: str | None,
     source: str | None,
+    query_set: str,
     settings: Options,
     options: ReadOptions,
     pairwise: Pairwise | None,
@@ -191,11 +193,11 @@ def evaluate(
         open_database()
         from evaluation.comparisons.commands import report_on_project
 
-        return report_on_project(project, runs, settings, source or "all", pairwise, limits)
+        return report_on_project(project, runs, settings, source or "all", pairwise, limits, query_set)
     if not files["qrels"] or not runs:
         raise click.UsageError("Give --qrels FILE and at least one run, or --project PROJECT.")
-    if source:
-        raise click.UsageError("--source goes with --project.")
+    if source or query_set:
+        raise click.UsageError(f"{'--source' if source else '--query-set'} goes with --project.")
     paths = [as_file(run) for run in runs]
     plan = pairwise.on_files(paths, files["queries"], files["documents"], options) if pairwise else None
     report = evaluate_files(

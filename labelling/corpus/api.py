@@ -36,7 +36,7 @@ class LoadedDocumentSerializer(serializers.Serializer[Document]):
 class RunSerializer(serializers.ModelSerializer[Run]):
     class Meta:
         model = Run
-        fields = ["id", "name", "source", "query_count", "result_count", "created_at"]
+        fields = ["id", "name", "date", "source", "query_count", "result_count", "created_at"]
 
 
 class DepthSerializer(serializers.Serializer[Any]):

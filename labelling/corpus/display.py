@@ -23,6 +23,8 @@ WEB = ("http://", "https://")
 # Tells a list of images from one of links, by the field's name or the addresses' endings.
 IMAGE_NAME = re.compile("image|photo|picture|thumb|gallery|^img", re.IGNORECASE)
 IMAGE_ADDRESS = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
+# An address that holds a drawing itself, as the demo's do. In an image, a browser runs none of its scripts.
+DRAWING = "data:image/svg+xml,"
 MOST_IMAGES = 12
 
 
@@ -102,7 +104,8 @@ def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any])
     usual = ({"name": name, "kind": usual_kind(name)} for name in fields if name not in hidden)
     for field in chosen_fields(chosen) or usual:
         value, kind = as_text(fields.get(field["name"])), field["kind"]
-        if kind in ("image", "link") and not value.lower().startswith(WEB):
+        is_drawing = kind == "image" and value.startswith(DRAWING)
+        if kind in ("image", "link") and not is_drawing and not value.lower().startswith(WEB):
             kind = "text"
         if value.strip():
             shown.append(ShownField(field["name"], kind, value, fields[field["name"]]))

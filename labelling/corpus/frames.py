@@ -26,7 +26,12 @@ def run_frame(run: Run, *, depth: int | None = None) -> pl.DataFrame:
     order.
     """
     rows = run.rankings.order_by("pk").values_list("query", Cast("documents", TextField()))
-    rankings = pl.DataFrame(list(rows), schema={"query": pl.String, "document": pl.String}, orient="row")
+    return rankings_frame(list(rows), depth)
+
+
+def rankings_frame(rows: list[tuple[str, str]], depth: int | None = None) -> pl.DataFrame:
+    """Turns rows of a query and its documents as JSON into `query, document, rank`."""
+    rankings = pl.DataFrame(rows, schema={"query": pl.String, "document": pl.String}, orient="row")
     documents = pl.col("document").str.json_decode(pl.List(pl.String))
     return (
         rankings.with_columns(documents if depth is None else documents.list.head(depth))

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from labelling.changes.models import is_staged
 from labelling.projects.models import Project
@@ -74,7 +75,7 @@ class Document(models.Model):
 class RunState(models.TextChoices):
     STAGED = "staged"
     CURRENT = "current"
-    # A later run took its name.
+    # A later run of its system has come.
     REPLACED = "replaced"
     REMOVED = "removed"
 
@@ -122,7 +123,7 @@ class OutdatedText(TextAtRevisions):
 
 
 class Run(models.Model):
-    """One system's results. A run that is replaced or removed is kept, out of sight, for undoing."""
+    """One system's results on one date. Only the newest is current: the others are kept for the trend."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     name = models.CharField(max_length=200)
@@ -131,10 +132,14 @@ class Run(models.Model):
     query_count = models.PositiveIntegerField(default=0)
     result_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    # The day on which the system gave these results.
+    date = models.DateField(default=timezone.localdate)
+    # The project's revision when it was stored, which tells how its queries read then.
+    revision = models.PositiveIntegerField(null=True)
     state = models.CharField(
         max_length=8, choices=RunState, default=RunState.CURRENT, db_default=RunState.CURRENT
     )
-    # The id of the first run of this name, if this one replaced it, so that it keeps its place in lists.
+    # The id of its system's first run, if this is a later one.
     first_id = models.BigIntegerField(null=True)
 
     objects = CurrentRuns()

@@ -1,9 +1,11 @@
 """Adds, replaces and removes runs as part of a change. No run's results are ever deleted."""
 
+import datetime as dt
 from typing import Any
 
 import orjson
 import polars as pl
+from django.utils import timezone
 
 from labelling.changes.recording import Draft
 from labelling.corpus.bulk import insert_rows
@@ -11,8 +13,13 @@ from labelling.corpus.frames import run_frame
 from labelling.corpus.models import Ranking, Run, RunState
 
 
-def stage_run(draft: Draft, *, name: str, frame: pl.DataFrame, source: dict[str, Any]) -> Run:
-    """Stages a frame of `query, document, rank` as a run. It takes the place of any run of that name."""
+def stage_run(
+    draft: Draft, *, name: str, frame: pl.DataFrame, source: dict[str, Any], date: dt.date | None = None
+) -> Run:
+    """Stages a frame of `query, document, rank` as a run of the system `name`, dated today unless told.
+
+    It becomes the system's current run, unless that has a later date.
+    """
     earlier = draft.project.runs.filter(name=name).first()
     rankings = frame.group_by("query", maintain_order=True).agg(pl.col("document").sort_by("rank"))
     lists = pl.Series([orjson.dumps(ids.to_list()).decode() for ids in rankings["document"]], dtype=pl.String)
@@ -20,6 +27,8 @@ def stage_run(draft: Draft, *, name: str, frame: pl.DataFrame, source: dict[str,
         project=draft.project,
         name=name,
         source=source,
+        date=date or timezone.localdate(),
+        revision=draft.project.revision,
         query_count=rankings.height,
         result_count=frame.height,
         state=RunState.STAGED,
@@ -27,7 +36,10 @@ def stage_run(draft: Draft, *, name: str, frame: pl.DataFrame, source: dict[str,
     )
     insert_rows(Ranking, rankings.select("query", documents=lists), run_id=run.pk)
     draft.details.setdefault("runs", {})[name] = {"before": earlier and earlier.pk, "after": run.pk}
-    draft.on_publish(lambda: _swap(earlier.pk if earlier else None, run.pk, RunState.REPLACED))
+    if earlier and run.date < earlier.date:
+        draft.on_publish(lambda: _swap(run.pk, None, RunState.REPLACED))
+    else:
+        draft.on_publish(lambda: _swap(earlier.pk if earlier else None, run.pk, RunState.REPLACED))
     return run
 
 

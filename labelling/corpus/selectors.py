@@ -1,3 +1,4 @@
+import datetime as dt
 from dataclasses import dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -7,7 +8,7 @@ from labelling.annotating.models import Label
 from labelling.changes.models import ChangeKind
 from labelling.corpus.counting import without_index
 from labelling.corpus.display import heading
-from labelling.corpus.models import Document, Ranking, Run
+from labelling.corpus.models import Document, Ranking, Run, RunState
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 
@@ -72,6 +73,19 @@ def loaded_counts(project: Project) -> LoadedCounts:
         missing_queries=missing_queries,
         missing_documents=missing_documents,
     )
+
+
+def dated_runs(project: Project) -> list[Run]:
+    """Returns every run of each system, oldest first. A system that was removed takes its runs with it."""
+    kept = Run.with_earlier.filter(project=project, state__in=[RunState.CURRENT, RunState.REPLACED])
+    runs = list(kept.order_by("date", "pk"))
+    systems = {run.first_id or run.pk for run in runs if run.state == RunState.CURRENT}
+    return [run for run in runs if (run.first_id or run.pk) in systems]
+
+
+def last_of_each_day(project: Project) -> dict[tuple[str, dt.date], Run]:
+    """Returns each system's run for each date. Of two on one day, the second is usually a correction."""
+    return {(run.name, run.date): run for run in dated_runs(project)}
 
 
 def run_outside_pool(project: Project) -> Run | None:

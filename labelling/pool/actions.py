@@ -17,6 +17,7 @@ from jobs.work import Work
 from labelling.changes.models import ChangeKind
 from labelling.changes.recording import Draft, record_change
 from labelling.corpus.bulk import update_column
+from labelling.corpus.selectors import dated_runs
 from labelling.gold.selectors import practice_pairs
 from labelling.pool.membership import JOINED, RERANKED, stage_leaving
 from labelling.pool.models import PRACTICE_PAIRS, Pair, Part
@@ -93,7 +94,7 @@ def _top_up_practice(project: Project) -> int:
 
 
 def start_pooling(*, project: Project, depth: int, by: Member | None = None) -> Pooled | Job:
-    if project.pool_size + sum(run.result_count for run in project.runs.all()) <= AT_ONCE_RESULTS:
+    if project.pool_size + sum(run.result_count for run in dated_runs(project)) <= AT_ONCE_RESULTS:
         return build_pool(project=project, depth=depth, by=by)
     return start_job(
         task=pool_in_background,

@@ -9,6 +9,7 @@ from core.frames import frame_of
 from core.limits import POOL_DEPTH
 from core.wording import counted, quoted
 from labelling.corpus.frames import run_frame, with_ids
+from labelling.corpus.selectors import last_of_each_day
 from labelling.pool.models import Part
 from labelling.pool.pairs import PAIR_IDS
 from labelling.projects.models import Project
@@ -106,7 +107,7 @@ def _unlabelled(project: Project, rows: pl.DataFrame) -> pl.DataFrame:
 def _top(project: Project, depth: int) -> pl.DataFrame:
     """Returns `query, document, rank`, with the best rank that any run gives."""
     parts: list[pl.DataFrame] = []
-    for run in project.runs.all():
+    for run in last_of_each_day(project).values():
         parts.append(run_frame(run, depth=depth))
         # Merging only when the rows have doubled bounds both the work and the memory.
         if sum(map(len, parts)) > 2 * len(parts[0]):

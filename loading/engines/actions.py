@@ -1,7 +1,6 @@
 """Saves and removes search engines, which only the operator may do, and fetches a run from one."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
@@ -15,7 +14,7 @@ from django.utils import timezone
 
 from core.encryption import decrypt, encrypt
 from core.errors import BadInput, Refused, Stopped
-from core.fields import max_length_of
+from core.fields import checked_slug
 from core.limits import NAME_CHARACTERS
 from core.wording import counted, free_name, quoted
 from jobs.actions import cancel_job, start_job
@@ -96,9 +95,7 @@ def rename_engine(*, engine: Engine, name: str) -> Engine:
 
 
 def _check_name(project: Project, name: str, *, may_exist: bool) -> None:
-    longest = max_length_of(Engine, "name")
-    if not re.fullmatch(r"[-\w]+", name, re.ASCII) or len(name) > longest:
-        raise BadInput(f"An engine's name is up to {longest} letters, digits, dashes and underscores.")
+    checked_slug(Engine, name, "An engine")
     project.locked()
     if not may_exist and project.engines.filter(name=name).exists():
         raise Refused(f"There is an engine named {name} already. Edit that one, or choose another name.")
@@ -142,8 +139,8 @@ def start_fetch(
 ) -> Job:
     """Starts a job that fetches a run from an engine.
 
-    A run of the same name is replaced. Without a name, the run is named after the engine and numbered so that
-    it replaces nothing.
+    A run with a system's name adds a date to that system. Without a name, it is a new system, named after
+    the engine.
     """
     project = engine.project
     if not 1 <= depth <= MOST_DEPTH or not 1 <= concurrency <= MOST_CONCURRENCY:
@@ -255,6 +252,7 @@ def _store(draft: Draft, name: str, fetched: "Fetched", source: dict[str, Any]) 
     return {
         "summary": summary,
         "run": name,
+        "run_id": run.pk,
         "failed": failed,
         "labels_lost": stored.labels_lost.count,
         "change": draft.change.number,

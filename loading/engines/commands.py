@@ -87,7 +87,7 @@ def engines(project: str) -> None:
 @click.argument("project")
 @click.argument("engine")
 @click.option(
-    "--run", default="", help="The run's name; one of that name is replaced. [the engine's, numbered]"
+    "--run", default="", help="The system's name; one that exists gains a date. [the engine's, numbered]"
 )
 @click.option("--depth", default=USUAL_DEPTH, help=f"Results for each query. [{USUAL_DEPTH}]")
 @click.option("--concurrency", default=USUAL_CONCURRENCY, help=f"Queries at once. [{USUAL_CONCURRENCY}]")

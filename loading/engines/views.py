@@ -88,7 +88,7 @@ class FetchForm(Form):
     engine = forms.CharField()
     run = optional(
         "Name of the run",
-        "A run of that name is replaced. Empty makes a new one.",
+        "A system's name adds a date to its trend. Empty makes a new system.",
         max_length=NAME_CHARACTERS,
     )
     depth = forms.IntegerField(

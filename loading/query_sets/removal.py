@@ -80,7 +80,7 @@ def _plan(
         raise BadInput("Name the queries or the query set to remove.")
     loaded = list(project.queries.exclude(text=""))
     chosen = {
-        *_named(project, loaded, ids),
+        *named_queries(project, loaded, ids),
         *(_of_set(project, loaded, query_set) if query_set is not None else ()),
     }
     queries = sorted(chosen, key=lambda query: query.key)
@@ -92,7 +92,7 @@ def _plan(
     return Removed([query.key for query in queries], leaving.height, plan.labels_lost.count), plan, leaving
 
 
-def _named(project: Project, loaded: list[Query], names: Sequence[str]) -> list[Query]:
+def named_queries(project: Project, loaded: list[Query], names: Sequence[str]) -> list[Query]:
     by_key = {query.key: [query] for query in loaded}
     by_text: dict[str, list[Query]] = {}
     for query in loaded:

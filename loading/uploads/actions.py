@@ -3,6 +3,7 @@
 People's labels are stored as theirs, and a model's become a recorded judge. A large upload loads as a job.
 """
 
+import datetime as dt
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -10,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from django.urls import reverse
+from django.utils import timezone
 
+from core.dates import read_date
 from core.errors import BadInput
 from core.limits import MB
 from core.steps import OnStep, unwatched
@@ -39,6 +42,7 @@ def load_files(
     annotator: str | None = None,
     made_by: str | None = None,
     run_name: str | None = None,
+    date: str | None = None,
     replace: bool = False,
     keep_labels: bool = False,
     ask_again: bool = False,
@@ -48,10 +52,12 @@ def load_files(
 ) -> Loaded:
     """Loads queries, documents, runs or labels: all of them or, whatever goes wrong, none.
 
-    A `dry_run` says what would happen, and stores nothing.
+    A `dry_run` says what would happen, and stores nothing. Runs are dated today, or `date` in ISO form.
     """
     if run_name is not None and kind != "runs":
         raise BadInput(f"A name is given for a run, not for {kind}.")
+    if date and kind != "runs":
+        raise BadInput(f"A date is given for a run, not for {kind}.")
     if kind != "labels" and (annotator is not None or made_by is not None):
         raise BadInput(f"An annotator and a maker are given for labels, not for {kind}.")
     on_step(CHECKING, 0, 0)
@@ -66,7 +72,7 @@ def load_files(
         elif kind == "documents":
             loaded = load_documents(load, replace=replace, keep_labels=keep_labels)
         else:
-            loaded = load_runs(load, run_name=run_name)
+            loaded = load_runs(load, run_name=run_name, date=_run_date(date))
         loaded.dry_run = dry_run
         if draft:
             on_step("Storing the change", 0, 0)
@@ -75,6 +81,15 @@ def load_files(
             draft.publish(f"{loaded.summary} {source}{names}" if loaded.changes_anything else "")
             loaded.change = draft.change.number
     return loaded
+
+
+def _run_date(written: str | None) -> dt.date:
+    today = timezone.localdate()
+    date = read_date(written) if written else today
+    # East of Greenwich, today may be UTC's tomorrow.
+    if date > today + dt.timedelta(days=1):
+        raise BadInput(f"A run can't be dated {date}, which is in the future.")
+    return min(date, today)
 
 
 def load_upload(

@@ -78,6 +78,7 @@ class LoadSerializer(ReadingSerializer):
     by_file = serializers.JSONField(
         required=False, help_text="A file's name → those of the settings for reading that are its own."
     )
+    date = serializers.DateField(required=False, help_text="The day on which these runs were made.")
     annotator = serializers.CharField(required=False)
     made_by = serializers.ChoiceField(MAKERS, required=False)
     replace = serializers.BooleanField(
@@ -139,6 +140,8 @@ class FilesView(LeadView):
         settings |= {name: given[name] for name in (*CHOICES, "dry_run")}
         if given["kind"] == Kind.RUNS and given.get("file"):
             settings["run_name"] = given.get("name")
+        if "date" in given:
+            settings["date"] = given["date"].isoformat()
         return keep_upload(project=self.project, kind=given["kind"], files=files), settings
 
     def handle_exception(self, failure: Exception) -> Response:

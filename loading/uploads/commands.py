@@ -22,6 +22,7 @@ from loading.uploads.models import Kind
 @click.argument("kind", type=click.Choice(Kind.values))
 @click.argument("files", nargs=-1, required=True, type=INPUT)
 @click.option("--name", metavar="NAME", help="What this run is called [the file's name].")
+@click.option("--date", metavar="YYYY-MM-DD", help="The day on which these runs were made [today].")
 @click.option(
     "--annotator", metavar="NAME", help="Whose labels these are [the rater column, else the file's name]."
 )
@@ -45,6 +46,7 @@ def load(
     kind: str,
     files: tuple[Path, ...],
     name: str | None,
+    date: str | None,
     annotator: str | None,
     made_by: str | None,
     options: ReadOptions,
@@ -67,6 +69,7 @@ def load(
             paths=files,
             options=options,
             run_name=name,
+            date=date,
             annotator=annotator,
             made_by=made_by,
             replace=replace,

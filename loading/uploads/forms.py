@@ -47,6 +47,13 @@ class AnswersForm(Form):
         self.kind = upload.kind
         self.grade_names = upload.project.rubric.grade_names
         self.ask_grades([name.removeprefix(GRADE_FIELD) for name in data if name.startswith(GRADE_FIELD)])
+        if self.kind == Kind.RUNS:
+            self.fields["date"] = forms.DateField(
+                label="Date of these results",
+                widget=forms.DateInput({"type": "date"}),
+                required=False,
+                help_text="Leave it blank for today. A run with a system's name adds a date to its trend.",
+            )
         if self.kind == Kind.LABELS:
             self.fields["made_by"] = forms.ChoiceField(
                 label="Who made these labels?",

@@ -1,5 +1,6 @@
 """For each kind of file: reads it, works out what it would change and, but for a dry run, stages it."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from core.wording import counted
 from labelling.changes.recording import Draft
 from labelling.corpus.revisions import LabelsLost
 from labelling.corpus.runs import has_results, stage_run
+from labelling.corpus.selectors import last_of_each_day
 from labelling.projects.models import Project
 from loading.changes.texts import stage_documents, stage_queries
 from loading.formats.cells import refuse_repeats
@@ -132,20 +134,25 @@ def load_documents(load: Load, *, replace: bool, keep_labels: bool) -> Loaded:
     return loaded
 
 
-def load_runs(load: Load, *, run_name: str | None) -> Loaded:
+def load_runs(load: Load, *, run_name: str | None, date: dt.date) -> Loaded:
     checked = check_runs(project=load.project, paths=load.paths, options=load.options, run_name=run_name)
     loaded = Loaded("runs", len(checked.runs), names=list(checked.runs), notes=checked.notes)
     _add_included_text(load, loaded, checked.files, checked.keys)
+    stored = last_of_each_day(load.project)
     for done, (name, (results, file)) in enumerate(checked.runs.items()):
         load.on_step("Storing the runs", done, len(checked.runs))
         earlier = load.project.runs.filter(name=name).first()
-        if earlier is None or not has_results(earlier, results):
+        if (name, date) not in stored or not has_results(stored[name, date], results):
             loaded.new += earlier is None
             loaded.changed += earlier is not None
             if load.draft:
-                stage_run(load.draft, name=name, frame=results, source={"file": file})
-            verb = "took" if load.draft else "takes"
-            loaded.notes += [f"{name} {verb} the place of the run of that name."] if earlier else []
+                stage_run(load.draft, name=name, frame=results, source={"file": file}, date=date)
+            if earlier:
+                verb, newest = "gained" if load.draft else "gains", max(date, earlier.date)
+                loaded.notes.append(
+                    f"{name} {verb} a run dated {date}. The trend shows them all, and evaluations use "
+                    f"the newest, of {newest}."
+                )
     return loaded
 
 

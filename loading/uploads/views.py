@@ -60,7 +60,7 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
         context = _read(upload, paths, form, files, options, replace=choices.choices["replace"])
         # The choices may have changed since the last preview. Without them, loading does what that showed.
         if "preview" in context and ("load" not in request.POST or any(choices.choices.values())):
-            reading = {"annotator": form.answer("annotator"), "made_by": form.answer("made_by")}
+            reading = {name: form.answer(name) for name in ("annotator", "made_by", "date")}
             context |= choices.context(paths, context["preview"].notes, options=options, **reading)
     for file in files:
         file.ask(context.get("doubt"))
@@ -119,6 +119,7 @@ def _load(
         options=options,
         annotator=form.answer("annotator"),
         made_by=made_by,
+        date=form.answer("date"),
         by=request.member,
         **choices,
     )

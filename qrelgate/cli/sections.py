@@ -32,6 +32,8 @@ SECTIONS = {
         Entry("sample-queries", "loading.query_sets.commands:sample_queries"),
         Entry("synthetic-queries", "loading.query_sets.commands:synthetic_queries"),
         Entry("query-sets", "loading.query_sets.commands:query_sets"),
+        Entry("named-set", "loading.named_sets.commands:named_set"),
+        Entry("named-sets", "loading.named_sets.commands:named_sets"),
         Entry("remove-queries", "loading.query_sets.commands:remove"),
         Entry("changes", "loading.changes.commands:changes"),
         Entry("undo", "loading.changes.commands:undo"),
@@ -82,6 +84,12 @@ SECTIONS = {
         Entry("side-by-side", "evaluation.pairwise.commands:side_by_side"),
         Entry("side-by-sides", "evaluation.pairwise.commands:side_by_sides"),
         Entry("ask-people", "evaluation.pairwise.commands:ask"),
+    ],
+    "Week after week": [
+        Entry("trend", "evaluation.trends.commands:trend"),
+        Entry("note", "evaluation.trends.commands:note"),
+        Entry("schedule", "evaluation.schedules.commands:schedule"),
+        Entry("schedules", "evaluation.schedules.commands:schedules"),
     ],
     "Running a server": [
         Entry("worker", "qrelgate.server.commands:worker", needs_django=False),

@@ -27,6 +27,7 @@ from labelling.projects.models import Project
 from labelling.queue.actions import queue_pool
 from labelling.rubrics.text import read_rubric
 from loading.uploads.actions import load_files
+from qrelgate.demo.history import add_history
 from qrelgate.demo.shop import RESULTS, SYSTEMS, Shop, search
 
 ANNOTATORS = ("Sim Ada", "Sim Ben", "Sim Cleo")
@@ -79,6 +80,7 @@ def fill_demo(*, project: Project, on_step: Callable[[str], object]) -> list[str
             on_step(f"{judge.name} is labelling the pool")
             lines.append(run_job(start_labelling(judge=judge, background=False)).result["summary"])
     on_step("Comparing the systems")
+    add_history(project, shop)
     evaluate_project(project=project)
     queue_pool(project=project, overlap=1)
     return lines

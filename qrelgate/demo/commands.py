@@ -12,5 +12,6 @@ def demo() -> None:
     click.echo(
         "\nThe annotators and the recorded judge are simulated. "
         f"To look around, run `qrelgate serve` and open {project.title}, or try:\n"
-        f"  qrelgate evaluate --project {project.slug}\n  qrelgate export {project.slug}"
+        f"  qrelgate evaluate --project {project.slug}\n  qrelgate trend {project.slug}\n"
+        f"  qrelgate export {project.slug}"
     )

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from qrelgate.demo.pictures import picture
+
 CATALOGUE = Path(__file__).parent / "catalogue.toml"
 PRODUCTS_A_FEATURE = 4
 
@@ -86,6 +88,7 @@ class Shop:
                     price = f"£{kind['price'] * scale * chance.uniform(0.7, 1.4):.0f}.99"
                     fields = {
                         "title": title,
+                        "picture": picture(kind["name"], title.partition(", ")[2]),
                         "description": description,
                         "department": kind["department"],
                         "price": price,

@@ -17,7 +17,9 @@ LEAD_MENU = {
         "data": "Data",
         "pool": "Pool",
         "engines": "Engines",
+        "schedules": "Schedules",
         "query-sets": "Query sets",
+        "named-sets": "Named sets",
         "changes": "Changes",
     },
     "Rubric": {"rubric": "Rubric"},
@@ -32,6 +34,7 @@ LEAD_MENU = {
     "Judges": {"judges": "Judges", "calibrations": "Calibrations"},
     "Results": {
         "evaluations": "Evaluations",
+        "trend": "Trend",
         "side-by-side": "Side by side",
         "spot-checks": "Spot checks",
         "ranking-checks": "Ranking checks",

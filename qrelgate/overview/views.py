@@ -10,6 +10,7 @@ from labelling.projects.access import ProjectRequest, UserRequest, any_role_page
 from labelling.projects.models import Project
 from labelling.projects.selectors import may_create_projects, projects_led_by, projects_of
 from qrelgate.overview.advice import advise
+from qrelgate.overview.dashboard import dashboard
 from qrelgate.overview.steps import Position, steps
 
 
@@ -36,6 +37,7 @@ def overview(request: ProjectRequest, project: Project) -> HttpResponse:
         "steps": steps(position),
         "advice": advise(position),
         "comparison": position.comparison,
+        "dashboard": dashboard(position),
         "is_demo": project.members.filter(simulated=True).exists(),
     }
     return render(request, "qrelgate/overview/overview.html", context)

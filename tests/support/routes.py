@@ -8,7 +8,10 @@ from django.core.files.base import ContentFile
 from django.urls import URLPattern, URLResolver, get_resolver
 
 from evaluation.ranking_checks.actions import check_ranking
+from evaluation.schedules.actions import pause_schedule, save_schedule
 from evaluation.spot_checks.actions import start_spot_check
+from loading.engines.actions import save_engine
+from loading.named_sets.actions import keep_query_set
 from loading.query_sets.actions import sample_query_log
 from loading.uploads.files import keep_upload
 from qrelgate.demo.build import create_demo_project, fill_demo, start_demo
@@ -26,6 +29,7 @@ NUMBERED = {
     "calibration.Calibration": "calibrations",
     "calibration.Freeze": "certificates",
     "evaluation.Evaluation": "evaluations",
+    "evaluation.TrendNote": "notes",
     "evaluation.RankingCheck": "ranking-checks",
     "evaluation.SpotCheck": "spot-checks",
     "evaluation.SideBySide": "side-by-side",
@@ -68,6 +72,9 @@ def project_with_everything(folder):
     check_ranking(project=project, judge=FROZEN)
     (folder / "log.csv").write_text("query,count\ntent,9\nstove,2\n")
     sample_query_log(project=project, path=folder / "log.csv")
+    keep_query_set(project=project, name=FROZEN)
+    save_engine(project=project, name="shop", preset="opensearch", url="http://engine.invalid/products")
+    pause_schedule(schedule=save_schedule(project=project, name=FROZEN, engine="shop"))
     job = start_demo()
     job.scope, job.state = project.slug, "paused"
     job.save()

@@ -10,6 +10,7 @@ LOAD = {"kind": "queries", "rows": [{"query_id": "q-new", "query": "tent"}]}
 ENDPOINT = {"name": "new", "base_url": "http://model.invalid/v1"}
 CHANNEL = {"name": "new", "address": "json://hook.invalid", "events": ["verdict"]}
 ENGINE = {"name": "shop", "preset": "opensearch", "url": "http://engine.invalid/products"}
+SCHEDULE = {"name": "new", "engine": "shop", "every": "day", "at": "06:00", "depth": 10, "metric": "P@5"}
 PROMPT = {"endpoint": "{endpoints}", "model": "gpt-4o", "prompt": "Grade the document."}
 ACCOUNT = {"username": "new", "password1": PASSWORD, "password2": PASSWORD}
 PREFERENCE = {"lists": "{lists}", "choice": "tie"}
@@ -36,6 +37,7 @@ API: dict[str, dict[str, Any]] = {
     "load-preview": LOAD,
     "member": {"role": "lead"},
     "members": {"name": "new"},
+    "named-sets": {"name": "new"},
     "outbox": {"owner": "{owner}", "answers": [], "ahead": 10, "have": []},
     "password": {"old": PASSWORD, "new": PASSWORD[::-1]},
     "pooling": {"depth": 10},
@@ -47,6 +49,8 @@ API: dict[str, dict[str, Any]] = {
     "rubrics": {"grades": [{"name": name} for name in "ABCD"]},
     "ruling": {"grade": 1},
     "sample-queries": {"file": file("log.csv"), "size": 20},
+    "schedule": {"paused": True},
+    "schedules": {"name": "new", "engine": "shop"},
     "side-by-side": {"asks_people": True},
     "side-by-side-estimate": TWO | {"judge": "mock"},
     "side-by-sides": TWO | {"judge": "mock"},
@@ -54,6 +58,7 @@ API: dict[str, dict[str, Any]] = {
     "spot-checks": TWO,
     "synthetic-queries": {"spec": "openai=gpt-4o,endpoint={endpoints}"},
     "tokens": {"name": "new"},
+    "trend-notes": {"text": "New synonyms"},
     "undo": {"pair": "{my-labels}"},
     "unseal": {"confirm": True},
 }
@@ -82,6 +87,7 @@ PAGES: dict[str, dict[str, Any]] = {
     "member-change": {"role": "lead"},
     "members": {"name": "new", "role": "annotator"},
     "my-label": {"grade": 1, "rubric_version": 1},
+    "named-sets": {"name": "new"},
     "project-delete": {"confirm": "{projects}"},
     "project-new": {"title": "New", "scale": "0-3"},
     "queries-remove": {"ids": "q2"},
@@ -93,12 +99,16 @@ PAGES: dict[str, dict[str, Any]] = {
     "rubric": {"based_on": "{stamp}", "relevant_from": 2}
     | {f"name_{n}": name for n, name in enumerate("ABCD")},
     "ruling": {"grade": 1, "version": 1},
+    "schedule-change": {"pause": ""},
+    "schedule-edit": SCHEDULE,
+    "schedules": SCHEDULE,
     "set-aside": {"sure": ""},
     "settings": {"title": "New"},
     "shown-fields": {"every": ""},
     "side-by-side": TWO | {"judge": "mock", "k": 5, "run": ""},
     "side-by-side-result": {"stop": ""},
     "spot-checks": TWO | TOP_TEN | {"labels": 100},
+    "trend": {"text": "New synonyms"},
     "upload": {"kind": "labels", "file": file("few.qrels")},
     "upload-preview": {"load": ""},
 }

@@ -23,7 +23,9 @@ from evaluation.comparisons.actions import evaluate_project
 from evaluation.pairwise.actions import prefer, start_side_by_side
 from evaluation.pairwise.selectors import next_matchup
 from evaluation.ranking_checks.actions import check_ranking
+from evaluation.schedules.actions import pause_schedule, save_schedule
 from evaluation.spot_checks.actions import start_spot_check
+from evaluation.trends.actions import add_note, open_trend
 from jobs.runner import run_job
 from labelling.annotating.actions import submit_label
 from labelling.annotating.models import Label, Origin
@@ -37,6 +39,7 @@ from labelling.projects.models import Project
 from labelling.queue.actions import queue_pool
 from labelling.rulings.actions import rule
 from loading.engines.actions import save_engine
+from loading.named_sets.actions import keep_query_set
 from loading.query_sets.interactions import load_upload
 from loading.query_sets.models import QuerySetKind
 from loading.uploads.files import keep_upload
@@ -183,3 +186,7 @@ def _set_up_operator(project: Project) -> None:
     # Azure has no list of models, so no page calls these.
     project.endpoints.update(provider="azure")
     save_engine(project=project, name="shop", preset="opensearch", url="http://engine.invalid/products")
+    keep_query_set(project=project, name="kept")
+    pause_schedule(schedule=save_schedule(project=project, name="weekly", engine="shop"))
+    add_note(project=project, text="New synonyms")
+    open_trend(project=project, wait=True)

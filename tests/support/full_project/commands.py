@@ -52,6 +52,12 @@ evaluate --project {p} run0 run1
 evaluate --project {p}
 compare {p} run0 few.run
 evaluations {p}
+named-set {p} all
+named-sets {p}
+trend {p}
+note {p} synonyms
+schedule {p} nightly shop --every day
+schedules {p} --pause nightly
 evaluation {p} 1
 label-holes {p} 1
 spot-check {p} run1 run2
