@@ -33,6 +33,7 @@ def labels_likely_needed(progress: SampleProgress, expected: Forecast | None) ->
 
 def outlook(progress: SampleProgress, expected: Forecast) -> str:
     labels = labels_likely_needed(progress, expected)
+    labels = round(labels, -2) if labels > 500 else labels
     said = f"If the kappas stay as they are, a verdict takes about {counted(labels, 'more label')}."
     if expected.judge_is_close:
         return f"{said} {JUDGE_IS_CLOSE}"

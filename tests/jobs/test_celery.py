@@ -10,13 +10,17 @@ import threading
 import pytest
 from redis import Redis
 
+from calibration.gate.actions import start_calibration
+from calibration.gate.models import Look
 from jobs.actions import pause_job
 from jobs.broker import BROKER_DOWN, send_piece
 from jobs.leases import CeleryWorker
 from jobs.models import Job
 from jobs.work import CHUNKS_A_PIECE, Work
+from labelling.queue.actions import refresh_queue
 from tests.support import tasks
-from tests.support.builders import api_client
+from tests.support.builders import api_client, make_labels, make_member, make_pool, make_project
+from tests.support.calibrating import TEAM, recorded_judge, simulated
 from tests.support.servers import wait_for
 from tests.support.tasks import lines, start
 
@@ -153,3 +157,18 @@ def test_long_jobs_leave_a_worker_room_for_short_ones(db):
 def test_celery_without_a_broker_says_what_it_needs(installation):
     refused = subprocess.run([*CELERY, "worker"], env=installation.env, capture_output=True, text=True)
     assert refused.returncode == 1 and "CELERY_BROKER_URL" in refused.stderr
+
+
+def test_a_worker_takes_a_calibrations_look_when_its_labels_are_in(twin, broker, start_worker):
+    project = make_project()
+    make_pool(project, queries=10, depth=10)
+    job = start_calibration(judge=recorded_judge(project, "good", simulated("good", slips=0)))
+    start_worker("--concurrency", "1")
+    wait_for(lambda: is_done(job))
+
+    pairs = project.pairs.filter(drawn__position__lt=50).select_related("document")
+    for name, grade in TEAM.items():
+        make_labels(make_member(project, name), {pair: grade(pair) for pair in pairs})
+    refresh_queue(project=project)
+
+    wait_for(Look.objects.exists)

@@ -8,6 +8,7 @@ from calibration.gate.background import advance_calibrations
 from calibration.gate.models import Calibration, Look
 from calibration.gate.status import status_of
 from calibration.judges.actions import create_judge
+from evaluation.certificates.format import Certificate
 from evaluation.certificates.selectors import certificate_of
 from evaluation.certificates.verification import verify_certificate
 from jobs.models import Job
@@ -198,7 +199,21 @@ def test_a_calibration_from_the_first_release_keeps_its_looks(project, pool):
     freeze = calibrate_fully(judge, TEAM).freeze
 
     assert [look.decision["n"] for look in freeze.calibration.looks.all()] in ([100], [100, 200])
-    assert all(claim.holds for claim in verify_certificate(certificate_of(freeze)))
+    as_it_wrote = certificate_of(freeze).model_dump(exclude={"look_plan"}) | {
+        "format": "qrelgate-certificate-1"
+    }
+    assert all(claim.holds for claim in verify_certificate(Certificate.model_validate(as_it_wrote)))
+
+
+def test_the_page_says_early_that_improving_a_close_judge_is_cheaper(project, pool, lead_client):
+    calibration = start(judge_that_slips(project, 0.55))
+    for positions in (range(50), range(50, 75), range(75, 100)):
+        label(project, positions)
+        tick()
+
+    page = lead_client.get(f"/projects/shop/calibrations/{calibration.pk}/").text
+    assert "improving it should take fewer labels" in page and "Improve the judge" in page
+    assert status_of(calibration).as_dict()["labels_likely_needed"] > 800
 
 
 def test_a_real_worker_takes_the_look(worker, project, pool):
