@@ -12,7 +12,7 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
-from celery import bootsteps, signals
+from celery import bootsteps, platforms, signals
 from django.conf import settings
 from django.db import Error, connections
 from kombu.transport import redis as redis_transport
@@ -154,6 +154,11 @@ def _listen_for_shutdown(**_: Any) -> None:
     signal.signal(signal.SIGUSR2, lambda *_: _halt.set())
 
 
+def _end_with_worker(**_: Any) -> None:
+    """The beat that a worker runs would otherwise outlive a worker that is killed."""
+    platforms.set_pdeathsig("SIGKILL")
+
+
 def _close_database(**_: Any) -> None:
     """A database connection must not cross a fork."""
     connections.close_all()
@@ -161,6 +166,7 @@ def _close_database(**_: Any) -> None:
 
 redis_transport.Transport.Channel = RedisChannel
 app.steps["consumer"].add(ResendLostTasks)
+signals.beat_embedded_init.connect(_end_with_worker)
 signals.worker_init.connect(_identify_worker)
 signals.worker_process_init.connect(_listen_for_shutdown)
 signals.worker_before_create_process.connect(_close_database)

@@ -7,6 +7,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -36,6 +37,7 @@ from tests.support.calibrating import calibrate_fully, keys_of, people_of, seed_
 from tests.support.generated import generate
 from tests.support.http_server import running_service
 from tests.support.judging import frozen_judge
+from tests.support.servers import wait_for
 from tests.support.waiting_jobs import run_waiting_jobs
 
 DATA = generate(queries=48, depth=20)
@@ -190,8 +192,6 @@ def test_an_engine_that_is_down_loses_one_time_and_no_more(project, shop):
 
 @pytest.mark.django_db(transaction=True)
 def test_workers_that_look_at_once_start_it_once(project, shop):
-    from django.db import connection
-
     save_schedule(project=project, name="live", engine="live")
     Schedule.objects.update(next_due=timezone.now())
     ready = threading.Barrier(4)
@@ -207,6 +207,20 @@ def test_workers_that_look_at_once_start_it_once(project, shop):
             getattr(thread, step)()
 
     assert Job.objects.count() == 1 and Schedule.objects.get().next_due > timezone.now()
+
+
+@pytest.mark.parametrize("with_broker", [False, True])
+def test_a_worker_runs_what_is_due(twin, project, shop, spawn, request, with_broker):
+    if with_broker:
+        twin.env["CELERY_BROKER_URL"] = request.getfixturevalue("redis").url
+    shop.load_queries(3)
+    save_schedule(project=project, name="live", engine="live")
+    Schedule.objects.update(next_due=timezone.now())
+
+    spawn(twin, "worker")
+
+    wait_for(lambda: ScheduledRun.objects.filter(job__state="done").exists())
+    assert project.runs.get().name == "live" and Schedule.objects.get().next_due > timezone.now()
 
 
 @pytest.mark.parametrize(
