@@ -38,7 +38,7 @@ def z_to_pass(attempt: int) -> tuple[float, ...]:
     The evidence for a judge that is exactly on the line is a random walk. Its distribution is carried from
     look to look, and each look cuts off the top tail that it may spend (Armitage, McPherson and Rowe, 1969).
     """
-    grid = np.arange(-1600, 1601) * GRID_STEP
+    grid = np.linspace(-1600 * GRID_STEP, 1600 * GRID_STEP, 3201, dtype=np.float64)
     mass, step = _normal(grid, variance=LOOKS[0] / PAIRS_A_LOOK), _normal(grid[1400:-1400], variance=1)
     boundary = []
     for pairs, risk in zip(LOOKS, np.diff(risk_spent(), prepend=0) * RISK / attempt**2, strict=True):

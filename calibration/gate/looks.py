@@ -41,7 +41,7 @@ def take_look(calibration: Calibration, progress: SampleProgress, **asking: Any)
         plan=calibration.plan,
     )
     canaries = {}
-    if decision.verdict == Verdict.PASS:
+    if decision.verdict == "pass":
         canaries = measure_canaries(fingerprint=fingerprint, pairs=canary_pairs(progress), **asking)
 
     cause = commonest_cause(fingerprint, progress, evidence)
@@ -64,7 +64,7 @@ def take_look(calibration: Calibration, progress: SampleProgress, **asking: Any)
             calibration.looks.filter(pk=previous.pk).update(evidence=[])
         calibration.sentence = f"{decision.sentence} {cause}".strip()
         calibration.save(update_fields=["sentence"])
-        if decision.verdict != Verdict.MORE_LABELS:
+        if decision.verdict != "more_labels":
             end_calibration(calibration, look, canaries)
 
 

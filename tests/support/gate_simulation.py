@@ -33,18 +33,20 @@ class Case:
 
 
 def calibrate(world: World, judge: Integers, sample: Integers, attempt: int) -> Decision:
-    for look, size in enumerate(LOOKS):
+    for look, size in enumerate(size for size in LOOKS if size <= len(sample)):
         decision = decide_on(world.kappas(judge, sample[:size]), look=look, attempt=attempt)
         if decision.verdict != "more_labels":
             break
     return decision
 
 
-def simulate(case: Case, samples: int, random: np.random.Generator) -> tuple[float, float]:
+def simulate(
+    case: Case, samples: int, random: np.random.Generator, pairs_drawn: int = LOOKS[-1]
+) -> tuple[float, float]:
     """The share of samples on which a judge passed, and the mean number of pairs that people labelled."""
     passes = pairs = 0
     for _ in range(samples):
-        sample, labelled = random.integers(len(case.world.people), size=LOOKS[-1]), 0
+        sample, labelled = random.integers(len(case.world.people), size=pairs_drawn), 0
         for attempt, judge in enumerate(case.judges, start=1):
             decision = calibrate(case.world, judge, sample, attempt)
             labelled = max(labelled, decision.n)

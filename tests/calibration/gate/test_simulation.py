@@ -1,19 +1,33 @@
-"""The gate's targets, on fewer samples than `python -m benchmarks.gate` draws."""
+"""The gate's targets, on fewer samples than `python -m benchmarks.gate` draws.
+
+So few samples can only show a target to be clearly missed. A judge that should be refused is followed to 300
+pairs, by when most of the risk is spent, and where the bound is least exact.
+"""
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from tests.support.gate_simulation import Case, borderline_case, real_cases, simulate
 from tests.support.gate_worlds import SIMULATED, simulated
 
-SAMPLES = {"GPT-4o": 800, "The best of ten at 0.10 below": 30}
+EARLY = 300
+
+
+def assert_seldom_passes(case, samples, random):
+    passes, _ = simulate(case, samples, random, EARLY)
+    assert passes * samples <= binom.ppf(0.99, samples, case.most_passes), (case.name, passes)
 
 
 def test_the_targets_on_real_labels(data):
     random = np.random.default_rng(1)
     for case in real_cases(data, random):
-        result = simulate(case, SAMPLES.get(case.name, 150), random)
-        assert case.is_met(*result), (case.name, result)
+        if case.least_passes:
+            passes, pairs = simulate(case, 400, random)
+            # The pairs that one calibration takes have a standard deviation of about 120.
+            assert passes >= case.least_passes and pairs <= case.most_pairs + 2 * 120 / 400**0.5, case.name
+        else:
+            assert_seldom_passes(case, 120 // len(case.judges), random)
 
 
 def test_a_good_judge_passes_and_a_poor_one_never_does():
@@ -37,5 +51,4 @@ def test_a_good_judge_passes_and_a_poor_one_never_does():
 )
 def test_a_borderline_judge_seldom_passes_on_other_kinds_of_pool(name):
     random = np.random.default_rng(1)
-    passes, _ = simulate(borderline_case(name, simulated(random, **SIMULATED[name]), random), 120, random)
-    assert passes <= 0.05
+    assert_seldom_passes(borderline_case(name, simulated(random, **SIMULATED[name]), random), 120, random)
