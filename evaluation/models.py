@@ -6,5 +6,6 @@ import evaluation.numbering
 import evaluation.pairwise.models
 import evaluation.ranking_checks.models
 import evaluation.schedules.models
+import evaluation.sharing.models
 import evaluation.spot_checks.models
 import evaluation.trends.models

@@ -9,6 +9,7 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 from django.test import Client
+from django.urls import resolve
 
 from calibration.judges.models import Reply
 from calibration.pool_labelling.models import JudgeLabel
@@ -24,7 +25,7 @@ class Rank(IntEnum):
 
 
 OPEN_TO = {
-    Rank.STRANGER: "login logout first-account join reset-password",
+    Rank.STRANGER: "login logout first-account join reset-password shared-report",
     Rank.ACCOUNT: """projects account token-revoke api-docs
         api-schema api-projects api-tokens api-token api-password""",
     Rank.ANNOTATOR: """project label my-labels my-label
@@ -40,6 +41,7 @@ VIEWERS_READ = """project evaluations evaluation evaluation-html evaluation-mark
     evaluation-labels side-by-side side-by-side-result side-by-side-html side-by-side-markdown
     side-by-side-json spot-checks spot-check ranking-checks ranking-check
     trend api-trend certificate certificate-html certificate-json
+    evaluation-queries evaluation-query api-evaluation-queries api-evaluation-query
     api-evaluations api-evaluation api-evaluation-html api-evaluation-markdown api-evaluation-json
     api-evaluation-labels api-side-by-sides api-side-by-side api-side-by-side-verdicts api-side-by-side-html
     api-side-by-side-markdown api-side-by-side-json api-spot-checks api-spot-check
@@ -143,4 +145,23 @@ def test_a_token_for_one_project_lacks_the_operators_powers(demo, db):
 def test_the_tables_name_only_routes_that_exist_and_every_numbered_thing():
     assert {*NEEDS, *VIEWERS_READ.split()} <= {name for name, _, _ in all_routes()}
     numbered = {word for _, route, _ in all_routes() for word in re.findall(r"([\w-]+)/<int:", route)}
-    assert numbered - set(" ".join(NUMBERED.values()).split()) == {"changes", "rubric", "rubrics", "tokens"}
+    assert numbered - set(" ".join(NUMBERED.values()).split()) == {
+        "changes",
+        "links",
+        "rubric",
+        "rubrics",
+        "tokens",
+    }
+
+
+def test_a_viewer_is_offered_only_what_they_may_do(demo, db):
+    client = Client()
+    client.force_login(make_member(demo, "visitor", "viewer").user)
+    routes = {route for name, route, _ in all_routes() if name in VIEWERS_READ.split()}
+    links = set()
+    for path in (address(route, demo.slug) for route in routes if route.startswith("/projects/")):
+        page = client.get(path, follow=True).text
+        assert 'method="post"' not in page.partition("<main")[2], path
+        links |= set(re.findall(r'href="(/projects/[^"?#]+)', page))
+    assert len(links) > 10
+    assert {link for link in links if resolve(link).url_name not in VIEWERS_READ.split()} == set()

@@ -107,7 +107,7 @@ class ByPair(Pagination):
     ordering = "pair_id"
 
 
-@extend_schema(summary="List a frozen judge's labels with its reasons, less those kept for samples")
+@extend_schema(summary="List a frozen judge's labels with its reasons, less those of sealed pairs")
 class JudgeLabelsView(LeadView, generics.ListAPIView[JudgeLabel]):
     serializer_class = JudgeLabelSerializer
     pagination_class = ByPair

@@ -4,7 +4,6 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from calibration.gate.models import Freeze
 from calibration.judges.models import Judge, Reply
-from calibration.lab.practice import first_draw_out_of_reach
 from calibration.pool_labelling.models import JudgeLabel, JudgeLabelQuerySet
 from labelling.pool.models import Pair, Part
 
@@ -49,12 +48,14 @@ def job_key(freeze: Freeze) -> str:
 
 
 def readable_labels(judge: Judge, grade: int | None = None) -> JudgeLabelQuerySet:
-    """What the judge last put in the qrels, on pairs that no judge will be tried on."""
+    """What the judge last put in the qrels, less the pairs of a sealed sample.
+
+    A later draw is random whatever has been read, so pairs that could yet be drawn are among them.
+    """
     freezes = Freeze.objects.filter(project=judge.project_id, fingerprint__judge__name=judge.name)
     released = JudgeLabel.objects.filter(freeze=OuterRef("pk"), released=True)
     labels = JudgeLabel.objects.counting().filter(
-        Q(pair__part__in=[Part.PRACTICE, Part.UNSEALED])
-        | Q(pair__part=Part.OPEN, pair__draw__gte=first_draw_out_of_reach(judge.project)),
+        ~Q(pair__part=Part.SEALED),
         freeze=freezes.filter(Exists(released)).order_by("pk").last(),
     )
     if grade is not None:

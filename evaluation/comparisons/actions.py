@@ -116,6 +116,7 @@ def evaluate_project(
         packed_report=pack(report),
         labels=_parquet(labels),
         results=_parquet(pl.concat(run.with_columns(system=pl.lit(name)) for name, run in results.items())),
+        query_scores=_parquet(_query_scores(report)),
         holes=_parquet(collection.holes(options.primary.depth)),
     )
     with transaction.atomic():
@@ -143,6 +144,14 @@ def _parquet(frame: pl.DataFrame) -> bytes:
     file = io.BytesIO()
     frame.write_parquet(file)
     return file.getvalue()
+
+
+def _query_scores(report: Report) -> pl.DataFrame:
+    scores = {name: system["per_query"][report["metric"]] for name, system in report["systems"].items()}
+    return pl.concat(
+        pl.DataFrame({"system": name, "query": list(found), "score": list(found.values())})
+        for name, found in scores.items()
+    )
 
 
 def _summary(report: Report) -> Report:

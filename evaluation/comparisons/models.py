@@ -16,7 +16,8 @@ def pack(report: dict[str, Any]) -> bytes:
 
 class EvaluationManager(models.Manager["Evaluation"]):
     def get_queryset(self) -> models.QuerySet["Evaluation"]:
-        return super().get_queryset().defer("packed_summary", "packed_report", "labels", "results", "holes")
+        large = ("packed_summary", "packed_report", "labels", "results", "holes", "query_scores")
+        return super().get_queryset().defer(*large)
 
 
 class Evaluation(Numbered):
@@ -51,6 +52,8 @@ class Evaluation(Numbered):
     labels = models.BinaryField()
     results = models.BinaryField()
     holes = models.BinaryField()
+    # Parquet: each system's score for each query, on the metric of the verdict.
+    query_scores = models.BinaryField()
 
     objects = EvaluationManager()
 

@@ -21,6 +21,7 @@ from evaluation.comparisons.holes import judge_for_holes, label_holes
 from evaluation.comparisons.selectors import run_names
 from evaluation.comparisons.status import current_report, statuses_of
 from evaluation.exports.formats import SOURCES
+from evaluation.queries.links import link_bars
 from evaluation.reports.documents import report_context
 from evaluation.reports.tables import detailed_systems
 from evaluation.scoring.metrics import DEEPEST, NO_CUTOFF
@@ -148,6 +149,9 @@ def evaluation(request: ProjectRequest, project: Project, pk: int) -> HttpRespon
         "judge": judge,
         "must_pool": judge and (project.pool_depth < report["holes"]["depth"] or run_outside_pool(project)),
     }
+    for look in context["closer_looks"]:
+        if look["plot"]:
+            link_bars(look["plot"], saved, look["system"])
     return render(request, "evaluation/comparisons/evaluation.html", context)
 
 

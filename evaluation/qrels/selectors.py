@@ -12,8 +12,9 @@ from django.db.models.functions import Cast
 from calibration.pool_labelling.models import JudgeLabel
 from core.errors import Refused
 from core.frames import frame_of, long_list
+from evaluation.qrels.given import given_grades
 from labelling.agreement.kappa import every_two
-from labelling.annotating.grades import people_grades, people_medians, with_whole_grades
+from labelling.annotating.grades import people_medians, with_whole_grades
 from labelling.pool.selectors import PairDetail, withheld_pairs
 from labelling.projects.models import Project
 from loading.query_sets.models import InteractionLog
@@ -38,21 +39,13 @@ def freeze_qrels(project: Project, freeze: int) -> pl.DataFrame:
 
 def exported_grade(project: Project, detail: PairDetail) -> dict[str, Any] | None:
     """One pair's grade in the qrels and who gave it. None if it has no grade, or nobody may see it yet."""
-    if detail.withheld:
+    given = given_grades(project, [detail]).get(detail.pair.pk)
+    if given is None:
         return None
-    for row in people_grades(project, [detail.pair.pk]).to_dicts():
-        return {"grade": row["grade"], "source": row["source"], "given_by": row["raters"]}
-    judged = JudgeLabel.objects.counting().filter(pair=detail.pair).order_by("freeze")
-    label = judged.select_related("freeze__fingerprint__judge", "reply").last()
-    if label is None:
-        return None
-    return {
-        "grade": label.grade,
-        "source": "judge",
-        "given_by": [str(label.freeze.fingerprint.judge)],
-        "freeze": label.freeze.number,
-        "reason": label.reply.reason,
-    }
+    found: dict[str, Any] = {"grade": given.grade, "source": given.source, "given_by": given.given_by}
+    if given.source == "judge" and given.judged:
+        found |= {"freeze": given.judged.freeze, "reason": given.judged.reason}
+    return found
 
 
 def qrels_counts(project: Project) -> dict[str, int]:

@@ -47,6 +47,7 @@ def queries_plot(comparison: dict[str, Any]) -> dict[str, Any]:
 
     bars = [
         {
+            "place": n,
             "x": f"{left + n * step:.1f}",
             "y": f"{y(max(delta, 0)):.1f}",
             "height": f"{abs(y(delta) - y(0)):.1f}",
@@ -58,6 +59,7 @@ def queries_plot(comparison: dict[str, Any]) -> dict[str, Any]:
     ticks = [(f"{end:+.2f}", f"{y(end) + 4:.1f}") for end in (high, low) if abs(y(end) - y(0)) > 14]
     return {
         "bars": bars,
+        "step": f"{step:.2f}",
         "width": f"{step * 0.8:.2f}",
         "zero": f"{y(0):.1f}",
         "ticks": [*ticks, ("0", f"{y(0) + 4:.1f}")],

@@ -54,6 +54,7 @@ def both_lists(report: Report, system: str) -> list[Table]:
                 for rank, (a, b) in enumerate(zip_longest(*found["lists"]), 1)
             ],
             folded=True,
+            query=found["query"],
         )
         for found in _regressions(report, system)
     ]

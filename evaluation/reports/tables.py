@@ -43,6 +43,8 @@ class Table:
     note: str = ""
     # Detail that a reader opens when it is wanted.
     folded: bool = False
+    # The id of the query whose results it lists, if it does.
+    query: str = ""
 
     @property
     def columns(self) -> list[Cell]:

@@ -98,8 +98,12 @@ def _system(collection: Collection, name: str, scores: dict[str, Floats], option
 
 def spread(deltas: Floats) -> list[float]:
     """The deltas from best to worst, thinned evenly to what a plot can show."""
-    places = np.linspace(len(deltas) - 1, 0, min(len(deltas), SPREAD_POINTS)).round().astype(int)
-    return list(np.sort(deltas)[places].round(4).tolist())
+    return list(np.sort(deltas)[spread_places(len(deltas))].round(4).tolist())
+
+
+def spread_places(queries: int) -> list[int]:
+    """Which of so many queries, counted from the worst, the plot shows."""
+    return list(np.linspace(queries - 1, 0, min(queries, SPREAD_POINTS)).round().astype(int).tolist())
 
 
 def regressions(collection: Collection, two: Two, a: Floats, b: Floats, depth: int) -> list[dict[str, Any]]:

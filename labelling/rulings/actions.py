@@ -66,6 +66,22 @@ def withdraw_ruling(*, member: Member, pair: Pair, based_on: int | None = None) 
 
 
 @transaction.atomic
+def undo_ruling(*, member: Member, pair: Pair, based_on: int | None = None) -> None:
+    """Takes a ruling back. If it had replaced another, that one stands again."""
+    detail = _locked_detail(member.project, pair)
+    _require_seen(detail, based_on)
+    if detail.ruling is None:
+        return
+    ended = {"ended_at": timezone.now(), "ending": Ending.UNDONE, "withdrawn_by": member}
+    pair.rulings.filter(pk=detail.ruling.pk).update(**ended)
+    before = Ruling.objects.still_apply().filter(pair=pair, ended_at__lte=detail.ruling.created_at)
+    earlier = before.order_by("ended_at", "pk").last()
+    if earlier and earlier.ending == Ending.CHANGED:
+        pair.rulings.filter(pk=earlier.pk).update(ended_at=None, ending="")
+        DraftExample.objects.filter(ruling=detail.ruling).update(ruling=earlier)
+
+
+@transaction.atomic
 def make_example(*, project: Project, pair: Pair) -> DraftExample:
     """Adds a ruled pair to the next rubric version's draft. Until that is saved, a sample may draw it."""
     detail, rubric = _locked_detail(project, pair), project.rubric

@@ -1,21 +1,17 @@
-from calibration.lab.practice import KEPT_FOR_SAMPLES
 from calibration.pool_labelling.models import JudgeLabel
-from labelling.pool.models import DRAWS, Part
-from labelling.projects.models import Project
+from labelling.pool.models import Part
 from tests.support.builders import api_client, make_pool
 from tests.support.calibrating import TEAM, calibrate_fully, recorded_judge, simulated
 
 
-def test_a_lead_reads_released_labels_with_reasons_but_none_that_a_sample_may_hold(
+def test_a_lead_reads_released_labels_with_reasons_of_every_pair_that_no_sample_has_drawn(
     project, lead, lead_client, qrelgate
 ):
     make_pool(project, queries=30, depth=10)
     calibrate_fully(recorded_judge(project, "good", simulated("good", slips=0)), TEAM)
     qrelgate("label", "shop", "good")
-    # In a pool of twice the pairs that are kept for samples, the upper half of the random order is free.
-    Project.objects.update(pool_size=2 * KEPT_FOR_SAMPLES)
-    free = project.pairs.filter(part=Part.OPEN, draw__gte=DRAWS // 2)
-    assert 50 < free.count() < project.pairs.filter(part=Part.OPEN).count()
+    free = project.pairs.exclude(part=Part.SEALED)
+    assert 50 < free.count() < project.pairs.count()
     withheld, *readable = free.order_by("pk").values_list("pk", flat=True)
     JudgeLabel.objects.filter(pair=withheld).update(released=False)
 

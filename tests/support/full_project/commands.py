@@ -59,6 +59,9 @@ note {p} synonyms
 schedule {p} nightly shop --every day
 schedules {p} --pause nightly
 evaluation {p} 1
+queries {p} 1
+query {p} 1 q1
+share {p} 1
 label-holes {p} 1
 spot-check {p} run1 run2
 ranking-check {p} {judge} --system run0 --system run1

@@ -12,6 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from evaluation.pairwise.selectors import next_matchup
+from evaluation.sharing.actions import share_report
 from jobs.models import Job
 from labelling.accounts.actions import make_link
 from labelling.accounts.models import Purpose
@@ -27,6 +28,7 @@ from tests.support.routes import all_routes
 ONLY_FOR_A_MODEL = ("lab/prompt/", "lab/messages/", "lab/examples/")
 VARIANTS = {
     "pool": "search=baba search=d777 words=absent labels=ruled grade=3&member={members} part=practice",
+    "api-evaluation-query": "id=q1",
     "api-lab-changes": "since=1",
     "api-labels": "annotator=rater1",
 }
@@ -79,8 +81,11 @@ def _things(project: Project) -> dict[str, object]:
     invite = make_link(
         Purpose.INVITE, member=project.members.get_or_create(name="invited")[0], role="annotator"
     )
+    link, shared = share_report(evaluation=project.evaluations.earliest("pk"))
     firsts = {word: found.earliest("pk") for word, found in rows.items()}
     return {word: getattr(first, "number", first.pk) for word, first in firsts.items()} | {
+        "links": link.pk,
+        "shared": shared.split("/")[2],
         "join": invite.split("/")[2],
         "reset-password": make_link(Purpose.RESET, user=lead.user).split("/")[2],
         "changes": project.changes.latest("pk").number,
