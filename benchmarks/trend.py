@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from benchmarks.export import label_by_judge, label_by_people
-from benchmarks.synthetic import make_project
+from benchmarks.synthetic import DEPTH, make_project
 from core.cli.database import open_database
 
 
@@ -38,7 +38,21 @@ def add_weeks(project, weeks: int) -> None:
         )
 
 
-def measure(weeks: int) -> None:
+def add_pairs(project, labels: int) -> None:
+    """Pairs each query with other queries' documents too, until there are so many pairs."""
+    import polars as pl
+
+    from core.frames import frame_of
+    from labelling.pool.pairs import insert_pairs
+
+    pairs = frame_of(project.pairs.all(), query_id=("query", pl.Int64), document_id=("document", pl.Int64))
+    pairs = pairs.sort("query_id")
+    for turn in range(1, labels // pairs.height):
+        others = (pl.int_range(pl.len()) + turn * DEPTH) % pl.len()
+        insert_pairs(project, pairs.with_columns(pl.col("document_id").gather(others)))
+
+
+def measure(weeks: int, labels: int) -> None:
     import polars as pl
     from django.contrib.auth.models import User
     from django.test import Client
@@ -50,6 +64,7 @@ def measure(weeks: int) -> None:
     from labelling.rulings.actions import rule
 
     project = get_project("bench")
+    add_pairs(project, labels)
     pairs = frame_of(project.pairs.all(), pair_id=("pk", pl.Int64))
     label_by_judge(project, pairs)
     label_by_people(project, pairs[::20])
@@ -96,11 +111,12 @@ def measure(weeks: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--labels", type=int, default=1_000_000, help="A hundred for each query.")
+    parser.add_argument("--queries", type=int, default=1000)
+    parser.add_argument("--labels", type=int, default=1_000_000)
     parser.add_argument("--weeks", type=int, default=52)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        make_project(Path(home), given.labels)
+        make_project(Path(home), given.queries * DEPTH)
         os.environ["QRELGATE_HOME"] = home
         open_database()
-        measure(given.weeks)
+        measure(given.weeks, given.labels)

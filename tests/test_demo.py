@@ -1,6 +1,9 @@
 import json
 
 from calibration.gate.models import Calibration
+from calibration.judges.models import Judge
+from calibration.judges.selectors import question_for
+from labelling.pool.models import Pair
 from labelling.team.models import Member
 
 
@@ -15,6 +18,14 @@ def test_the_demo_refuses_one_judge_freezes_another_and_ends_on_a_comparison(qre
     assert not Member.objects.filter(labels__isnull=False, simulated=False).exists()
     assert len(qrelgate("export", "demo").stdout.splitlines()) > 800
     assert "Read the comparison" in admin_client.get("/projects/demo/").text
+    trend = json.loads(qrelgate("trend", "demo", "--json").stdout)["points"]
+    outcomes = {(point["system"], point["change"]["outcome"]) for point in trend if point["change"]}
+    assert len({point["date"] for point in trend}) == 6 and not any(point["holes"] for point in trend)
+    assert {found for found in outcomes if found[0] == "keywords"} == {("keywords", "same")}
+    assert outcomes >= {("synonyms", "rose"), ("bargains", "fell")}
+    pair = Pair.objects.earliest("pk")
+    assert '<img src="data:image/svg+xml,' in admin_client.get(f"/projects/demo/pool/{pair.pk}/").text
+    assert "svg" not in question_for(Judge.objects.earliest("pk"), pair).text
     assert admin_client.post("/api/projects/demo/next/").status_code == 200
 
 

@@ -43,7 +43,7 @@ def trend_plot(trend: Trend) -> dict[str, Any] | None:
     return {
         "lines": lines,
         "undrawn": len(dates) - len(drawn),
-        "ticks": [(f"{tick:g}", y(tick)) for tick in ticks],
+        "ticks": [(f"{tick:.{2 if ticks[-1] < 10 else 1}f}", y(tick)) for tick in ticks],
         "start": start,
         "end": end if end != start else None,
         "notes": [
@@ -68,7 +68,7 @@ def _days(points: list[Point]) -> dict[int, float]:
 def _ticks(scores: list[float]) -> list[float]:
     """Returns a few round numbers that span the scores."""
     low, high = min(scores), max(scores)
-    rough = max(high - low, 0.04) / 5
+    rough = max(high - low, 0.05) / 5
     unit = 10.0 ** floor(log10(rough))
     step = next((n * unit for n in (1, 2, 5) if n * unit >= rough), 10 * unit)
     lowest = floor(low / step)

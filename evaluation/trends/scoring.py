@@ -49,7 +49,7 @@ def update_scores(pk: int) -> None:
     wanted = set(keys_in(saved.query_set)) if saved.query_set else None
     if saved.inputs and saved.inputs["rest"] == inputs["rest"]:
         changed = pl.Series(
-            [int(query) for query, _ in checksums.items() ^ saved.checksums.items()], dtype=int
+            [int(query) for query, _ in checksums.items() ^ saved.checksums.items()], dtype=pl.Int64
         )
         keys = set(project.queries.filter(pk__in=long_list(changed)).values_list("key", flat=True))
         wanted = keys if wanted is None else keys & wanted

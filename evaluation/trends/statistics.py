@@ -131,7 +131,7 @@ def _tested(rows: Mapping[Any, tuple[Floats, Flags]]) -> dict[Any, tuple[int, fl
     groups: dict[bytes, list[Any]] = {}
     for key, (_, both) in rows.items():
         groups.setdefault(both.tobytes(), []).append(key)
-    found = {}
+    found: dict[Any, tuple[int, float]] = {}
     for keys in groups.values():
         deltas = np.array([rows[key][0][rows[key][1]] for key in keys])
         tested = paired_test(deltas, alpha=ALPHA)

@@ -48,7 +48,7 @@ class ShownField:
     @cached_property
     def images(self) -> list[str]:
         if not isinstance(self.stored, list):
-            return [self.value] if self.kind == "image" else []
+            return [as_text(self.stored)] if self.kind == "image" else []
         addresses = [_address(item) for item in self.stored if item]
         named = self.kind == "image" or IMAGE_NAME.search(self.name)
         if self.kind == "link" or not all(
@@ -104,8 +104,10 @@ def shown_fields(chosen: Sequence[Mapping[str, str]], fields: Mapping[str, Any])
     usual = ({"name": name, "kind": usual_kind(name)} for name in fields if name not in hidden)
     for field in chosen_fields(chosen) or usual:
         value, kind = as_text(fields.get(field["name"])), field["kind"]
-        is_drawing = kind == "image" and value.startswith(DRAWING)
-        if kind in ("image", "link") and not is_drawing and not value.lower().startswith(WEB):
+        if kind == "image" and isinstance(fields.get(field["name"]), str) and value.startswith(DRAWING):
+            # A judge can make nothing of its code.
+            value = "[a drawing]"
+        elif kind in ("image", "link") and not value.lower().startswith(WEB):
             kind = "text"
         if value.strip():
             shown.append(ShownField(field["name"], kind, value, fields[field["name"]]))

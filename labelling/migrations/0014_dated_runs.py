@@ -1,9 +1,11 @@
+from typing import Any
+
 import django.utils.timezone
 from django.db import migrations, models
 from django.db.models.functions import TruncDate
 
 
-def date_stored_runs(apps, schema_editor):
+def date_stored_runs(apps: Any, schema_editor: Any) -> None:
     apps.get_model("labelling", "Run").objects.update(date=TruncDate("created_at"))
 
 

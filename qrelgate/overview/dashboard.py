@@ -21,7 +21,9 @@ def dashboard(at: Position) -> dict[str, Any] | None:
     if at.comparison is None:
         return None
     project, schedules = at.project, schedule_summaries(at.project)
-    watched = {name: schedules[0][name] if schedules else "" for name in ("metric", "query_set")}
+    watched: dict[str, Any] = {
+        name: schedules[0][name] if schedules else "" for name in ("metric", "query_set")
+    }
     try:
         trend = open_trend(project=project, **watched)
     except Failure:
