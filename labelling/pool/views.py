@@ -49,7 +49,7 @@ class FilterForm(Form):
         names = [(grade, f"{grade} {name}") for grade, name in enumerate(project.rubric.grade_names)]
         self.fields["grade"] = _number_choice("Grade", "Any", names)
         self.fields["member"] = _number_choice(
-            "By", "Anyone", [(m.pk, str(m)) for m in project.members.order_by("name")]
+            "By", "Anyone", [(m.pk, str(m)) for m in project.members.listed()]
         )
 
 

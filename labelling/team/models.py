@@ -1,3 +1,4 @@
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -16,9 +17,18 @@ class Role(models.TextChoices):
 
 
 class MemberManager(models.Manager["Member"]):
+    def listed(self) -> models.QuerySet["Member"]:
+        """All, by name, but those known only from labels that were loaded and then taken out."""
+        members = self.model.objects.filter(pk=models.OuterRef("pk"), user=None, invites=None)
+        labels = apps.get_model("labelling", "Label").objects.filter(member=models.OuterRef("pk"))
+        gone = members.filter(
+            models.Exists(labels), ~models.Exists(labels.exclude(ending__in=["removed", "staged"]))
+        )
+        return self.exclude(models.Exists(gone)).order_by("name")
+
     def labellers(self) -> models.QuerySet["Member"]:
         """Those who may label today, and whom no lead has set aside."""
-        return self.filter(removed_at=None, set_aside_at=None).exclude(role=Role.VIEWER)
+        return self.listed().filter(removed_at=None, set_aside_at=None).exclude(role=Role.VIEWER)
 
     def failing_checks(self) -> models.QuerySet["Member"]:
         """Those who fail the gold checks, and whom no lead has set aside."""

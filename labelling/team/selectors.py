@@ -24,8 +24,7 @@ PAIR, MEMBER, GRADE, SECONDS = range(4)
 
 
 def members_of(project: Project) -> QuerySet[Member]:
-    members = project.members.select_related("user").annotate(invited_until=Max("invites__expires_at"))
-    return members.order_by("name")
+    return project.members.listed().select_related("user").annotate(invited_until=Max("invites__expires_at"))
 
 
 def account_status(member: Member) -> str:
@@ -100,7 +99,7 @@ def team_quality(project: Project) -> Team:
 
     Only labels of today's text count, under any wording of today's rubric.
     """
-    members, grades = list(project.members.order_by("name")), len(project.rubric.grades)
+    members, grades = list(project.members.listed()), len(project.rubric.grades)
     labels, recent_only = _labels_to_read(project, len(members))
     columns = labels.values_list("pair", "member", "grade", "seconds")
     rows = np.array(list(columns), dtype=np.float64).reshape(-1, 4)

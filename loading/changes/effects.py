@@ -11,6 +11,7 @@ from core.forms import Form
 from loading.uploads.actions import load_files
 from loading.uploads.models import Kind, Upload
 
+CHOICES = ("replace", "keep_labels", "ask_again", "regraded")
 REPLACING = {
     Kind.DOCUMENTS.value: (
         "Replace each document whole",
@@ -36,6 +37,11 @@ class EffectsForm(Form):
         label="Ask people again",
         help_text="Labels given before a query had its description stop counting, and are asked for again.",
     )
+    regraded = forms.BooleanField(
+        required=False,
+        label="These were graded afresh",
+        help_text="Their raters saw today's text and rubric, so grades that repeat earlier ones count too.",
+    )
     # What the last preview said would be lost.
     labels_lost = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
@@ -47,7 +53,7 @@ class EffectsForm(Form):
 
     @property
     def choices(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("replace", "keep_labels", "ask_again")}
+        return {name: self.cleaned_data[name] for name in CHOICES}
 
     def loses_more_than_shown(self, labels_lost: int) -> bool:
         shown = self.cleaned_data.get("labels_lost")
@@ -56,8 +62,8 @@ class EffectsForm(Form):
     def context(self, paths: Sequence[Path], said: Sequence[str], **reading: Any) -> dict[str, Any]:
         """Tries the load, for `_effects.html`. `said` are the notes that the page already shows."""
         project, kind = self.upload.project, self.upload.kind
-        offered = {"replace": kind in REPLACING, "keep_labels": False, "ask_again": False}
-        raters = list(project.members.filter(simulated=False).order_by("name").values_list("name", flat=True))
+        offered = dict.fromkeys(CHOICES, False) | {"replace": kind in REPLACING}
+        raters = list(project.members.listed().filter(simulated=False).values_list("name", flat=True))
         context: dict[str, Any] = {"known_raters": raters if kind == Kind.LABELS else []}
         try:
             effects = load_files(
@@ -70,6 +76,7 @@ class EffectsForm(Form):
             offered |= {
                 "keep_labels": bool(effects.lost_by_field),
                 "ask_again": bool(effects.labels_to_ask_again),
+                "regraded": bool(effects.repeats),
             }
             own_notes = effects.notes[bool(effects.lost_by_field) :]
             context |= {"effects": effects, "effect_notes": [note for note in own_notes if note not in said]}

@@ -46,6 +46,7 @@ def load_files(
     replace: bool = False,
     keep_labels: bool = False,
     ask_again: bool = False,
+    regraded: bool = False,
     dry_run: bool = False,
     by: Member | None = None,
     on_step: OnStep = unwatched,
@@ -66,7 +67,7 @@ def load_files(
         draft = None if dry_run else stack.enter_context(recording)
         load = Load(project, paths, options, on_step, draft, stack)
         if kind == "labels":
-            loaded = load_labels(load, annotator=annotator, made_by=made_by, replace=replace)
+            loaded = load_labels(load, annotator=annotator, made_by=made_by, replace=replace, regraded=regraded)
         elif kind == "queries":
             loaded = load_queries(load, replace=replace, keep_labels=keep_labels, ask_again=ask_again)
         elif kind == "documents":

@@ -20,7 +20,7 @@ from loading.formats.options import DEFAULTS, MAKERS, ROLES, AmbiguousFile, Read
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.models import Kind, Upload
 
-CHOICES = ("replace", "keep_labels", "ask_again")
+CHOICES = ("replace", "keep_labels", "ask_again", "regraded")
 
 
 class TableSerializer(serializers.Serializer[Any]):
@@ -89,6 +89,9 @@ class LoadSerializer(ReadingSerializer):
         default=False, help_text="Labels count on though the text changes."
     )
     ask_again = serializers.BooleanField(default=False, help_text="Where a query gains a description.")
+    regraded = serializers.BooleanField(
+        default=False, help_text="The labels were given on today's text and rubric, even where they repeat."
+    )
     dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and store nothing.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,9 @@ from loading.uploads.models import Kind
 )
 @click.option("--keep-labels", is_flag=True, help="Let labels go on counting where the text changes.")
 @click.option("--ask-again", is_flag=True, help="Ask people again where a query gains a description.")
+@click.option(
+    "--regraded", is_flag=True, help="The labels were given on today's text and rubric, even where they repeat."
+)
 @file_options
 @dry_run_option
 @json_option
@@ -54,6 +57,7 @@ def load(
     replace: bool,
     keep_labels: bool,
     ask_again: bool,
+    regraded: bool,
     dry_run: bool,
 ) -> None:
     """Load queries, documents, runs or labels from files.
@@ -75,9 +79,12 @@ def load(
             replace=replace,
             keep_labels=keep_labels,
             ask_again=ask_again,
+            regraded=regraded,
             dry_run=dry_run,
             on_step=show,
         )
+    if loaded.repeats:
+        loaded.notes.append("If their raters have graded them afresh, load the file with --regraded.")
     _report(project, loaded, as_json)
 
 

@@ -59,6 +59,8 @@ class Loaded:
     lost_by_field: dict[str, int] = field(default_factory=dict)
     # People's labels that stay although their query gains a description.
     labels_to_ask_again: int = 0
+    # Labels that stay out because they repeat grades of an earlier text or rubric.
+    repeats: int = 0
     withdrawn: int = 0
     # New queries and documents that came in a file of runs or labels.
     included: int = 0
@@ -156,7 +158,9 @@ def load_runs(load: Load, *, run_name: str | None, date: dt.date) -> Loaded:
     return loaded
 
 
-def load_labels(load: Load, *, annotator: str | None, made_by: str | None, replace: bool) -> Loaded:
+def load_labels(
+    load: Load, *, annotator: str | None, made_by: str | None, replace: bool, regraded: bool
+) -> Loaded:
     checked = check_labels(
         project=load.project,
         paths=load.paths,
@@ -173,7 +177,10 @@ def load_labels(load: Load, *, annotator: str | None, made_by: str | None, repla
     if made_by == "model":
         _record_judges(load, frame.drop_nulls("grade"), loaded)
         return loaded
-    plan = plan_labels(project=load.project, frame=frame, blanks=checked.blanks, replace=replace)
+    plan = plan_labels(
+        project=load.project, frame=frame, blanks=checked.blanks, replace=replace, regraded=regraded
+    )
+    loaded.repeats = plan.repeats
     loaded.new, loaded.changed, loaded.labels_lost = plan.new, plan.changed, plan.labels_lost
     loaded.withdrawn = plan.withdrawn.unique(["pair_id", "member_id"]).height
     loaded.notes += plan.notes

@@ -34,6 +34,8 @@ class LabelPlan:
     replaced: pl.DataFrame
     withdrawn: pl.DataFrame
     new_raters: list[str]
+    # How many stay out because they repeat grades of an earlier text or rubric.
+    repeats: int
     notes: list[str]
 
     @property
@@ -49,10 +51,13 @@ class LabelPlan:
         return self.withdrawn.drop_nulls("was").unique(KEY).height
 
 
-def plan_labels(*, project: Project, frame: pl.DataFrame, blanks: pl.DataFrame, replace: bool) -> LabelPlan:
+def plan_labels(
+    *, project: Project, frame: pl.DataFrame, blanks: pl.DataFrame, replace: bool, regraded: bool = False
+) -> LabelPlan:
     """Compares `rater, query, document, grade` with the stored labels, and stores nothing.
 
-    With `replace`, each of `blanks` withdraws its rater's label.
+    With `replace`, each of `blanks` withdraws its rater's label. A file doesn't say what its raters saw, so
+    a grade that was loaded for an earlier text or rubric stays out, unless the lead says it was `regraded`.
     """
     last_label = Label.objects.aggregate(last=Max("pk"))["last"] or 0
     members = dict(project.members.values_list("name", "pk"))
@@ -62,7 +67,7 @@ def plan_labels(*, project: Project, frame: pl.DataFrame, blanks: pl.DataFrame, 
         [frame.select(*columns, blank=False), blanks.select(*columns, blank=True)], how="vertical_relaxed"
     )
     rows = known_pairs(project, rows.with_columns(member_id=member)).drop("query_id", "document_id")
-    current, loaded = _history(project, rows.select(KEY).drop_nulls(), last_label)
+    current, loaded, outdated = _history(project, rows.select(KEY).drop_nulls(), last_label)
     grade = pl.col("grade")
     graded = (
         rows.filter(~pl.col("blank"))
@@ -70,13 +75,17 @@ def plan_labels(*, project: Project, frame: pl.DataFrame, blanks: pl.DataFrame, 
         .filter(pl.col("id").is_null() | grade.ne_missing(pl.col("was")))
         .join(loaded.select(*KEY, loaded="id", as_loaded="was"), KEY, "left")
     )
-    # A label that was loaded before, and since changed by its rater or left on other text, stays out.
-    fresh = graded.filter(pl.col("loaded").is_null() | grade.ne_missing(pl.col("as_loaded")))
+    # A label that was loaded before, and since changed by its rater, stays out.
+    unsaid = graded.filter(pl.col("loaded").is_null() | grade.ne_missing(pl.col("as_loaded")))
+    earlier = outdated.select(*KEY, grade=pl.col("was").cast(rows.schema["grade"]))
+    fresh = unsaid if regraded else unsaid.join(earlier, [*KEY, "grade"], "anti", nulls_equal=True)
     blanked = current.join(rows.filter("blank"), KEY, "semi")
     withdrawn = blanked if replace else blanked.clear()
-    outdated, kept = graded.height - fresh.height, blanked.height - withdrawn.height
+    overruled, repeats = graded.height - unsaid.height, unsaid.height - fresh.height
+    kept = blanked.height - withdrawn.height
     notes = {
-        f"Labels not brought back, as they or their text have since been changed: {outdated:,}.": outdated,
+        f"Labels not brought back, as their raters have since changed them: {overruled:,}.": overruled,
+        f"Labels not brought back, as they repeat grades of an earlier text or rubric: {repeats:,}.": repeats,
         f"Labels that stay although the file has a blank for them: {kept:,}.": kept,
         f"Labels that a blank withdraws: {withdrawn.unique(KEY).height:,}.": withdrawn.height,
         "A calibration counted some of those. It ends, and its freeze is suspended.": withdrawn.height
@@ -88,12 +97,17 @@ def plan_labels(*, project: Project, frame: pl.DataFrame, blanks: pl.DataFrame, 
         replaced=current.join(fresh, KEY, "semi"),
         withdrawn=withdrawn,
         new_raters=sorted(set(fresh["rater"].unique()) - members.keys()),
+        repeats=repeats,
         notes=[note for note, applies in notes.items() if applies],
     )
 
 
-def _history(project: Project, keys: pl.DataFrame, last_label: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Returns the current labels that still apply, oldest first, and each key's last from a file."""
+def _history(project: Project, keys: pl.DataFrame, last_label: int) -> tuple[pl.DataFrame, ...]:
+    """Returns three frames of the keys' labels.
+
+    They are the current labels that still apply, oldest first; each key's last from a file that applies; and
+    those from files whose grade was given only on another text or rubric.
+    """
     members = keys["member_id"].unique().to_list()
     labels = Label.objects.filter(pk__lte=last_label).exclude(ending__in=[Ending.STAGED, Ending.REMOVED])
     if keys.height <= MOST_IDS_IN_SQL:
@@ -109,9 +123,13 @@ def _history(project: Project, keys: pl.DataFrame, last_label: int) -> tuple[pl.
     history = label_rows(flags, **names).sort("id")
     other_text = pl.col("id").is_in(label_rows(labels.on_other_text())["id"].implode())
     in_force = pl.col("rubric_id").is_in(rubrics_in_force(project))
-    current = history.filter(in_force, ~other_text, current=1)
-    loaded = history.filter(in_force | other_text, file=1).unique(KEY, keep="last")
-    return current.select("id", *KEY, "was"), loaded
+    applying = history.filter(in_force, ~other_text)
+    outdated = history.filter(~in_force | other_text, file=1)
+    return (
+        applying.filter(current=1).select("id", *KEY, "was"),
+        applying.filter(file=1).unique(KEY, keep="last"),
+        outdated.join(applying, [*KEY, "was"], "anti", nulls_equal=True),
+    )
 
 
 def label_rows(labels: LabelQuerySet, **lookups: str) -> pl.DataFrame:

@@ -80,3 +80,34 @@ def test_a_recorded_judge_is_taken_out_again(shop):
     assert shop.project.judges.get().name == "gpt"
     shop.run("undo")
     assert not shop.project.judges.exists()
+
+
+@pytest.mark.parametrize("what", ["text", "rubric"])
+def test_no_earlier_sheet_counts_for_what_its_rater_never_saw_unless_it_was_regraded(shop, what):
+    shop.load("labels", sheet(0, 1))
+    shop.load("labels", sheet(3, 1))
+    if what == "text":
+        shop.load("documents", "id,title\nd0,Sofa\nd1,Bed\n")
+    else:
+        shop.run("rubric", shop.write("rubric.toml", shop.run("rubric").stdout), "--relabel")
+    for earlier in (sheet(0, 1), sheet(3, 1)):
+        loaded = shop.load("labels", earlier)
+        assert (loaded["repeats"], grades(shop)) == (2, []) and "--regraded" in loaded["notes"][-1]
+    shop.load("labels", sheet(2, 1), "--regraded")
+    assert grades(shop) == [2, 1]
+    assert shop.load("labels", sheet(0, 1))["repeats"] == 1 and grades(shop) == [2, 1]
+
+
+def test_a_rater_whom_an_undone_load_brought_is_listed_no_more(shop, lead_client):
+    def is_listed():
+        pages = ("members/", "team/", "pool/")
+        return {"Bne" in lead_client.get(f"/projects/shop/{page}").text for page in pages} | {
+            shop.project.members.labellers().filter(name="Bne").exists()
+        }
+
+    shop.load("labels", sheet(0, rater="Ben"))
+    shop.load("labels", sheet(0, rater="Bne"))
+    shop.run("undo")
+    assert is_listed() == {False}
+    shop.load("labels", sheet(0, rater="Bne"))
+    assert is_listed() == {True}

@@ -57,3 +57,13 @@ def test_a_lead_removes_a_query_and_undoes_that(shop, upload, lead_client):
     assert "5. Removal" in page and "<bdi>lena</bdi>" in page and not shop.qrels()
     assert "Change 5 is in the way" in lead_client.post(f"{URL}changes/4/undo/", follow=True).text
     assert "Undone by" in lead_client.post(f"{URL}changes/5/undo/", follow=True).text and shop.qrels()
+
+
+def test_the_preview_offers_to_count_grades_that_were_given_afresh(shop, upload):
+    sheet = "query_id,doc_id,grade,rater\nq1,d1,2,Bo\n"
+    shop.load("labels", sheet)
+    shop.load("documents", "id,title\nd1,Sofa\n")
+    preview = upload("labels", sheet)
+    assert "These were graded afresh" in preview(made_by="people")
+    preview(load="", made_by="people", regraded="on")
+    assert shop.qrels()["q1", "d1"] == 2
