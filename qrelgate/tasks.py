@@ -22,6 +22,7 @@ TASKS = {
     "fetch": "loading.engines.actions.fetch_run",
     "pool": "labelling.pool.actions.pool_in_background",
     "queue": "labelling.queue.actions.queue_in_background",
+    "catch_up": "labelling.changes.catching_up.catch_up",
     "erase_project": "labelling.projects.actions.erase",
     "score": "evaluation.comparisons.actions.do_action",
     "reproduce": "evaluation.comparisons.actions.do_reproduce",
@@ -37,6 +38,7 @@ TASKS = {
 # Each looks for work that is due and starts its jobs, every so many seconds.
 PERIODIC_TASKS: dict[str, tuple[str, float]] = {
     "ranking_checks": ("evaluation.ranking_checks.actions.finish_due_ranking_checks", 30),
+    "catch_up": ("labelling.changes.catching_up.start_catching_up", 10),
     "advance_calibrations": ("calibration.gate.background.advance_calibrations", 2),
     "schedules": ("evaluation.schedules.actions.start_due_schedules", 10),
     "trends": ("evaluation.trends.actions.follow_new_labels", 0.5),

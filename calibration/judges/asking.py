@@ -10,7 +10,7 @@ from typing import Any
 from calibration.gate.freezes import record_check, suspend_freeze
 from calibration.judges.backends.base import ModelChanged
 from calibration.judges.budgets import JobBudget, checked_concurrency, why_it_stopped
-from calibration.judges.cache import ReplyCache
+from calibration.judges.cache import ReplyCache, with_answered_keys
 from calibration.judges.fingerprints import forget_replies
 from calibration.judges.models import Fingerprint, Judge, Reply
 from calibration.judges.prompt import Question
@@ -35,6 +35,8 @@ def ask_judge(
 ) -> dict[int, Reply]:
     """Returns the judge's reply for each pair. `fresh` neither reads nor changes the cache."""
     items = pair_questions(fingerprint.judge, fingerprint.parts, [pair.pk for pair in pairs])
+    if not fresh:
+        items = with_answered_keys(fingerprint, items)
     replies = ask_items(fingerprint, items, budget, fresh, on_progress)
     return {item.pair: reply for item, reply in zip(items, replies, strict=True) if item.pair}
 

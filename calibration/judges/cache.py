@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from calibration.judges.models import Fingerprint, Reply
 from calibration.judges.prompt import Graded
-from calibration.judges.selectors import BATCH, PairQuestion
+from calibration.judges.selectors import BATCH, PairQuestion, earlier_keys
 from llm.replies import Answer
 
 
@@ -25,6 +25,17 @@ def cached_replies(replies: QuerySet[Reply], items: Sequence[PairQuestion]) -> d
         reply for n in range(0, len(keys), BATCH) for reply in replies.filter(key__in=keys[n : n + BATCH])
     ]
     return {reply.key: reply for reply in sorted(found, key=lambda reply: -reply.pk)}
+
+
+def with_answered_keys(fingerprint: Fingerprint, items: Sequence[PairQuestion]) -> list[PairQuestion]:
+    """Points each pair at the reply to an earlier text that reads the same, as before a change of price."""
+    by_pair = {item.pair: item for item in items}
+    earlier = [by_pair[pair]._replace(key=key) for pair, key in earlier_keys(fingerprint, items)]
+    if not earlier:
+        return list(items)
+    answered = cached_replies(usable_replies(fingerprint), [*items, *earlier])
+    found = {item.pair: item for item in earlier if item.key in answered}
+    return [item if item.key in answered else found.get(item.pair, item) for item in items]
 
 
 def reply_row(item: PairQuestion, answer: Answer[Graded], watch: UUID | None) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Reads judges, and turns pairs into the questions that a judge is asked."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from calibration.judges.models import Fingerprint, Judge, RecordedGrade, Reply
 from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
 from core.errors import BadInput
 from labelling.corpus.display import HIDDEN, chosen_fields, shown_fields
-from labelling.corpus.models import OutdatedText
+from labelling.corpus.models import EarlierText, OutdatedText
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
@@ -194,6 +195,20 @@ def pair_questions(judge: Judge, parts: Mapping[str, Any], pair_ids: Sequence[in
             question = build(body, query, description, narrative, context, recorded)
             found[pk] = PairQuestion(question, question.key, pk, revision)
     return [found[pk] for pk in pair_ids if pk in found]
+
+
+def earlier_keys(fingerprint: Fingerprint, items: Sequence[PairQuestion]) -> Iterator[tuple[int, str]]:
+    """Yields a pair with its cache key under each earlier text of its document that reads like today's."""
+    questions = {item.pair: item.question for item in items if item.pair}
+    outdated = OutdatedText.objects.filter(
+        document=OuterRef("document"), since__lt=OuterRef("until"), until__gt=OuterRef("since")
+    )
+    alike = EarlierText.objects.filter(~Exists(outdated), body__isnull=False).order_by("until")
+    build, ids = question_builder(fingerprint.judge, fingerprint.parts), list(questions)
+    for start in range(0, len(ids), BATCH):
+        texts = alike.filter(document__pairs__in=ids[start : start + BATCH])
+        for pair, body in texts.values_list("document__pairs", "body"):
+            yield pair, replace(questions[pair], fields=build(body, "", "", "", "", None).fields).key
 
 
 def _recorded_grade(judge: Judge | None) -> Subquery | Value:

@@ -19,6 +19,7 @@ from evaluation.exports.writers import WRITERS, About
 from evaluation.qrels.selectors import project_qrels
 from evaluation.qrels.wording import earlier_wording_note
 from evaluation.ranking_checks.results import finish_ranking_checks
+from labelling.annotating.models import Label
 from labelling.corpus.frames import run_frame
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
@@ -28,6 +29,10 @@ NOTHING_TO_EXPORT = {
     "people": "People have given no labels yet.",
     "judge": "No frozen judge has labelled the pool yet.",
 }
+NONE_COUNTS = (
+    "No label counts today, as each was given on another text or rubric. "
+    "They are kept, and undoing the change that stopped them brings them back."
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ def export_qrels(
         if qrels.is_empty():
             raise Refused("Every grade is of a sealed pair that still waits for labels.")
     if qrels.is_empty():
+        if source != "judge" and Label.objects.current().filter(rubric__project=project).graded().exists():
+            raise Refused(NONE_COUNTS)
         raise Refused(NOTHING_TO_EXPORT[source])
     counts = dict(qrels["freeze"].drop_nulls().value_counts().iter_rows())
     freezes = project.freezes.filter(pk__in=counts).select_related("fingerprint__judge").order_by("pk")

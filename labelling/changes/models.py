@@ -51,7 +51,7 @@ class Change(models.Model):
     # The highest ids when it began. While it is staged, the project's rows after them are out of sight.
     last_query = models.BigIntegerField(default=0)
     last_document = models.BigIntegerField(default=0)
-    # Set until the queue has caught up with it, so that the next change can finish that after a crash.
+    # Set until the queue has caught up with it, so that a worker can finish that after a crash.
     queue_is_behind = models.BooleanField(default=False)
 
     class Meta:

@@ -41,6 +41,11 @@ class GradeQuerySet(models.QuerySet[_Grade]):
             pair__in=documents.values("pk").union(queries.values("pk"), all=True),
         )
 
+    def outdated_only_by(self, part: str) -> Self:
+        """Those whose "document" or "query" reads differently today, while the other reads the same."""
+        other = "query" if part == "document" else "document"
+        return self.filter(self._is_outdated(part), ~self._is_outdated(other))
+
     def _outdated_texts(self) -> models.QuerySet[OutdatedText]:
         return OutdatedText.objects.all() if self.by_judge else OutdatedText.objects.filter(for_people=True)
 

@@ -16,7 +16,7 @@ from django.db.models import F
 
 from core.frames import long_list
 from core.wording import quoted
-from labelling.annotating.models import Label
+from labelling.annotating.models import Label, LabelQuerySet
 from labelling.corpus.bulk import insert_rows, update_rows
 from labelling.corpus.history import (
     QUERY_FIELDS,
@@ -32,6 +32,7 @@ from labelling.gold.models import Gold
 from labelling.projects.models import Project
 from labelling.queue.actions import refresh_queue
 from labelling.queue.pacing import BATCH_ROWS
+from labelling.rubrics.selectors import rubrics_in_force
 from labelling.rulings.models import Ruling
 
 Part = Literal["document", "query"]
@@ -45,20 +46,25 @@ class LabelsLost:
 
     count: int = 0
     by_field: Counter[str] = field(default_factory=Counter)
+    # How many count again, because the text that they were given on is back.
+    back: int = 0
 
     @property
     def notes(self) -> list[str]:
+        back = [f"Labels that count again, as their text is back: {self.back:,}."] if self.back else []
         if not self.count:
-            return []
+            return back
         fields = quoted(*(name for name, _ in self.by_field.most_common()))
         return [
             f"Labels that stop counting until the text that they were given on is back: {self.count:,}. "
-            f"The fields that changed: {fields}."
+            f"The fields that changed: {fields}.",
+            *back,
         ]
 
     def add(self, other: "LabelsLost") -> None:
         self.count += other.count
         self.by_field += other.by_field
+        self.back += other.back
 
 
 def current_revision(project: Project) -> int:
@@ -90,7 +96,10 @@ def labels_lost_by(project: Project, part: Part, edits: Edits, decision: Decisio
     for pk in ids:
         since = past[pk][-1].until if past[pk] else 0
         past[pk].append(PastText(since, revision, orjson.loads(edits[pk][0]), decision))
-    return _labels_within(part, _differences(project, part, past, {pk: edits[pk][1] for pk in ids}))
+    found = _differences(project, part, past, {pk: edits[pk][1] for pk in ids})
+    lost = _labels_within(part, found)
+    lost.back = _labels_back(project, part, found)
+    return lost
 
 
 @transaction.atomic
@@ -182,6 +191,22 @@ def _labels_within(part: Part, found: Mapping[int, list[Difference]]) -> LabelsL
                 lost.count += 1
                 lost.by_field.update(difference.fields)
     return lost
+
+
+def _labels_back(project: Project, part: Part, found: Mapping[int, list[Difference]]) -> int:
+    """Counts the raters' pairs that will have a label again once only these revisions read differently."""
+
+    def unaffected(labels: LabelQuerySet) -> set[tuple[int, int]]:
+        rows = labels.values_list(f"pair__{part}", "revision", "pair", "member")
+        return {
+            (pair, member)
+            for pk, revision, pair, member in rows
+            if not any(d.for_people and d.since <= revision < d.until for d in found[pk])
+        }
+
+    labels = Label.objects.current().graded().filter(**{f"pair__{part}__in": _ids(found)})
+    back = unaffected(labels.under_rubrics(rubrics_in_force(project)).outdated_only_by(part))
+    return len(back - unaffected(labels.counting())) if back else 0
 
 
 def _past_texts(part: Part, ids: Iterable[int]) -> dict[int, list[PastText]]:

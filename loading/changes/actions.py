@@ -1,5 +1,6 @@
 """Undoes a change. Like the change itself, that happens whole or not at all."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import polars as pl
@@ -7,7 +8,10 @@ from django.utils import timezone
 
 from calibration.gate.models import SamplePair
 from core.errors import Refused
+from core.frames import frame_of
 from core.steps import OnStep, unwatched
+from core.wording import counted
+from labelling.annotating.models import Label
 from labelling.changes.models import Change
 from labelling.changes.recording import Draft, kept_ids, taking_turn
 from labelling.corpus.runs import undo_runs
@@ -31,10 +35,22 @@ class Undone:
     notes: list[str]
 
 
+class _OnlyTried(Exception):
+    pass
+
+
 def undo_change(
-    *, project: Project, number: int | None = None, by: Member | None = None, on_step: OnStep = unwatched
+    *,
+    project: Project,
+    number: int | None = None,
+    dry_run: bool = False,
+    by: Member | None = None,
+    on_step: OnStep = unwatched,
 ) -> Undone:
-    """Undoes a change, or else the newest that stands. No label that a person gave since is removed."""
+    """Undoes a change, or else the newest that stands. No label that a person gave since is removed.
+
+    A `dry_run` says what would happen, and stores nothing.
+    """
     with taking_turn(project):
         change = get_change(project, number)
         if change.undone_at:
@@ -52,6 +68,8 @@ def undo_change(
         undo_texts(draft, notes)
         undo_pool_moves(draft, as_new=_sample_drawn_without_them(change))
         undo_rubric_edit(draft)
+        if dry_run:
+            return _try_undoing(draft, notes)
         with draft.publishing():
             for pk, listed in change.details.get("query_sets", {}).items():
                 QuerySetRecord.with_unlisted.filter(pk=pk).update(listed=listed)
@@ -61,6 +79,25 @@ def undo_change(
         notes.append(f"Labels that are kept, but count only if what they were given on comes back: {lost:,}.")
     assert change.number is not None
     return Undone(change.number, f"Undid {change}, which was: {change.summary}", lost, notes)
+
+
+def _try_undoing(draft: Draft, notes: list[str]) -> Undone:
+    """Counts what undoing does to labels, by doing it in a transaction that is rolled back."""
+    change, lost, back = draft.change, 0, 0
+    if change.details.get("revisions") or change.details.keys() & {"rubric", "raters"}:
+        labels = Label.objects.counting().filter(rubric__project=change.project)
+        before = frame_of(labels, id=("pk", pl.Int64))
+        with suppress(_OnlyTried), draft.publishing():
+            after = frame_of(labels, id=("pk", pl.Int64))
+            raise _OnlyTried
+        change.project.refresh_from_db()
+        lost, back = before.join(after, "id", "anti").height, after.join(before, "id", "anti").height
+    effects = [f"{counted(lost, 'label')} would stop counting." if lost else "No label would stop counting."]
+    effects += [f"{counted(back, 'label')} would count again."] if back else []
+    assert change.number is not None
+    return Undone(
+        change.number, f"This would undo {change}, which was: {change.summary}", lost, effects + notes
+    )
 
 
 def change_in_the_way(change: Change) -> Change | None:

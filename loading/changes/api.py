@@ -27,6 +27,13 @@ class ChangeSerializer(serializers.ModelSerializer[Change]):
         ref_name = "ProjectChange"
 
 
+class UndoSerializer(serializers.Serializer[Any]):
+    dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and store nothing.")
+
+    class Meta:
+        ref_name = "UndoChange"
+
+
 class UndoneSerializer(serializers.Serializer[Any]):
     change = serializers.IntegerField()
     summary = serializers.CharField()
@@ -45,12 +52,13 @@ class ChangesView(LeadView, generics.ListAPIView[Change]):
 
 
 class UndoView(LeadView):
-    @extend_schema(summary="Undo a change", request=None, responses=UndoneSerializer)
+    @extend_schema(summary="Undo a change", request=UndoSerializer, responses=UndoneSerializer)
     def post(self, request: Request, project: str, number: int) -> Response:
         get_object_or_404(self.project.changes, number=number)
-        return Response(
-            UndoneSerializer(undo_change(project=self.project, number=number, by=self.member)).data
-        )
+        given = UndoSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        undone = undo_change(project=self.project, number=number, by=self.member, **given.validated_data)
+        return Response(UndoneSerializer(undone).data)
 
 
 urlpatterns = [

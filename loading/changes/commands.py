@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from core.cli.output import json_option, print_json, print_table
+from core.cli.output import dry_run_option, json_option, print_json, print_table
 from core.cli.progress_bar import counting_bar
 from labelling.projects.selectors import get_project
 from loading.changes.actions import undo_change
@@ -29,21 +29,22 @@ def changes(project: str, as_json: bool) -> None:
         )
         for change in listed
     )
-    print_table(["Change", "When", "Who", "What", "Labels lost"], rows)
+    print_table(["Change", "When", "Who", "What", "Labels that stopped counting"], rows)
 
 
 @click.command()
 @click.argument("project")
 @click.argument("change", type=int, required=False)
+@dry_run_option
 @json_option
-def undo(project: str, change: int | None, as_json: bool) -> None:
+def undo(project: str, change: int | None, dry_run: bool, as_json: bool) -> None:
     """Undo a change, by default the newest.
 
     CHANGE is its number, as `qrelgate changes` lists it. No label that a person gave since is removed.
     """
     opened = get_project(project)
     with counting_bar() as show:
-        undone = undo_change(project=opened, number=change, on_step=show)
+        undone = undo_change(project=opened, number=change, dry_run=dry_run, on_step=show)
     if as_json:
         print_json(asdict(undone))
     else:

@@ -25,9 +25,11 @@ def changes(request: ProjectRequest, project: Project) -> HttpResponse:
 @lead_page
 @require_POST
 def undo(request: ProjectRequest, project: Project, number: int) -> HttpResponse:
-    get_object_or_404(project.changes, number=number)
+    change, dry_run = get_object_or_404(project.changes, number=number), "preview" in request.POST
     try:
-        undone = undo_change(project=project, number=number, by=request.member)
+        undone = undo_change(project=project, number=number, dry_run=dry_run, by=request.member)
+        if dry_run:
+            return render(request, "loading/changes/undo.html", {"change": change, "undone": undone})
         messages.success(request, " ".join([undone.summary, *undone.notes]))
     except Refused as refusal:
         messages.error(request, str(refusal))

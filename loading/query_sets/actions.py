@@ -108,7 +108,9 @@ def stage_drawn(
         new_key = f"{prefix}-{sha256(words.encode()).hexdigest()[:12]}"
         key, text, tags = known.get(words) or (new_key, query["text"], [])
         tags = [*(tag for tag in tags if tag not in (*replacing, query["tag"])), query["tag"]]
-        rows[key] = {"query": key, "text": text, "description": query.get("description", ""), "tags": tags}
+        # A description would change the need that the query's labels were given for.
+        description = "" if words in known else query.get("description", "")
+        rows[key] = {"query": key, "text": text, "description": description, "tags": tags}
         named.append({"id": key, **query})
     plan = plan_queries(project=draft.project, frame=pl.DataFrame(list(rows.values()))) if rows else None
     if plan:

@@ -67,7 +67,9 @@ def load_files(
         draft = None if dry_run else stack.enter_context(recording)
         load = Load(project, paths, options, on_step, draft, stack)
         if kind == "labels":
-            loaded = load_labels(load, annotator=annotator, made_by=made_by, replace=replace, regraded=regraded)
+            loaded = load_labels(
+                load, annotator=annotator, made_by=made_by, replace=replace, regraded=regraded
+            )
         elif kind == "queries":
             loaded = load_queries(load, replace=replace, keep_labels=keep_labels, ask_again=ask_again)
         elif kind == "documents":
@@ -78,7 +80,9 @@ def load_files(
         if draft:
             on_step("Storing the change", 0, 0)
             source = f"From {listed([path.name for path in paths])}."
-            names = f" {'Runs' if kind == 'runs' else 'By'}: {listed(loaded.names)}." if loaded.names else ""
+            names = (
+                f" {'Runs' if kind == 'runs' else 'Raters'}: {listed(loaded.names)}." if loaded.names else ""
+            )
             draft.publish(f"{loaded.summary} {source}{names}" if loaded.changes_anything else "")
             loaded.change = draft.change.number
     return loaded

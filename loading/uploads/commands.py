@@ -39,7 +39,9 @@ from loading.uploads.models import Kind
 @click.option("--keep-labels", is_flag=True, help="Let labels go on counting where the text changes.")
 @click.option("--ask-again", is_flag=True, help="Ask people again where a query gains a description.")
 @click.option(
-    "--regraded", is_flag=True, help="The labels were given on today's text and rubric, even where they repeat."
+    "--regraded",
+    is_flag=True,
+    help="The labels were given on today's text and rubric, even where they repeat.",
 )
 @file_options
 @dry_run_option

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from labelling.annotating.actions import submit_label
+from tests.support.builders import api_client
 
 URL = "/projects/shop/"
 
@@ -67,3 +68,24 @@ def test_the_preview_offers_to_count_grades_that_were_given_afresh(shop, upload)
     assert "These were graded afresh" in preview(made_by="people")
     preview(load="", made_by="people", regraded="on")
     assert shop.qrels()["q1", "d1"] == 2
+
+
+def test_a_preview_says_which_labels_come_back(shop, upload):
+    shop.load("documents", "id,title\nd0,Sofa\n")
+    assert "count again" not in upload("documents", "id,title\nd0,Bed\n")()
+    assert "count again, as their text is back: 1" in upload("documents", "id,title\nd0,Lamp number 0\n")()
+
+
+def test_undoing_shows_first_what_it_will_do_to_labels(shop, upload, lead_client, lead):
+    shop.load("documents", "id,title\nd0,Sofa\n")
+    assert "each was given on another text" in shop.run("export", status=None).output
+    shop.load("labels", "query_id,doc_id,grade\nq1,d0,0\nq2,d0,1\n")
+    before = shop.qrels()
+    page = lead_client.post(f"{URL}changes/5/undo/", {"preview": ""}).text
+    assert "2 labels would stop counting. 1 label would count again." in page
+    assert shop.json("undo", "--dry-run")["labels_lost"] == 2
+    tried = api_client(lead).post("/api/projects/shop/changes/4/undo/", {"dry_run": True}, format="json")
+    assert tried.json()["notes"] == ["No label would stop counting."]
+    assert shop.qrels() == before and not shop.project.changes.exclude(undone_at=None)
+    lead_client.post(f"{URL}changes/5/undo/")
+    assert shop.qrels() == {("q1", "d0"): 3}
