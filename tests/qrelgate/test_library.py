@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -131,3 +133,11 @@ def test_the_client_follows_no_redirect_and_tells_failures_apart(reply, kind):
         with pytest.raises(kind):
             client.evaluation("shop", 1)
         assert len(server.requests) == 1
+
+
+def test_the_example_in_the_docs_runs(capsys):
+    [example] = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.DOTALL
+    )
+    exec(example)
+    assert " 1.0\n0.8\n" in capsys.readouterr().out
