@@ -64,6 +64,7 @@ class Client:
         keep: bool = False,
         judge: str | None = None,
         source: Source = "all",
+        query_set: str = "",
         max_cost: float | None = None,
         max_tokens: int | None = None,
         max_judgments: int | None = None,
@@ -72,9 +73,10 @@ class Client:
     ) -> EvaluationResult:
         """Holds a run against the project's run `baseline`, as `qrelgate compare` does."""
         form = {"baseline": baseline, "name": name, "keep": keep, "judge": judge, "source": source}
+        form["query_set"] = query_set
         limits = {"max_cost": max_cost, "max_tokens": max_tokens, "max_judgments": max_judgments}
-        nested = {"options": options_of(options), "reading": reading}
-        data = _given(form | limits) | {key: json.dumps(_given(asdict(v))) for key, v in nested.items()}
+        nested = {"options": asdict(options_of(options)), "reading": asdict(reading)}
+        data = _given(form | limits) | {key: json.dumps(_given(v)) for key, v in nested.items()}
         with _files(
             run=(run, "run", name or "new"), documents=(documents, "documents", "documents")
         ) as files:
@@ -121,7 +123,7 @@ class Client:
         try:
             body = reply.json()
         except ValueError:
-            kind = Stopped if reply.is_server_error else BadInput
+            kind: type[Failure] = Stopped if reply.is_server_error else BadInput
             raise kind(f"The server answered {reply.status_code}, and not as qrelgate's API does.") from None
         if reply.is_success:
             return body

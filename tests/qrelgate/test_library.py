@@ -114,9 +114,10 @@ def test_agreement_takes_plain_lists_with_gaps():
 def test_importing_loads_nothing_and_scoring_needs_no_django_or_pandas():
     script = """import sys, qrelgate
 assert not {"polars", "numpy", "click"} & sys.modules.keys()
-sys.modules["pandas"] = sys.modules["django"] = None
-qrelgate.evaluate({"q": {"d": 1}}, {"run": {"q": ["d"]}})._repr_html_()
-qrelgate.agreement({"a": [0, 1], "b": [0, 1]}), qrelgate.Client"""
+qrelgate.evaluate({"q": {"d": 1}}, {"run": {"q": ["d"]}})._repr_html_(), qrelgate.Client
+assert "pandas" not in sys.modules
+qrelgate.agreement({"a": [0, 1], "b": [0, 1]})
+assert "django" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
