@@ -29,6 +29,7 @@ def label_and_write_run(path: Path) -> None:
     """Stores a baseline of up to 100 results a query, and writes the same results in reverse to `path`."""
     import polars as pl
 
+    from calibration.judges.selectors import known_parts
     from core.frames import frame_of
     from labelling.projects.selectors import get_project
     from loading.uploads.storing import store_run
@@ -37,10 +38,14 @@ def label_and_write_run(path: Path) -> None:
     columns = {name: (f"{name}__key", pl.String) for name in ("query", "document")}
     pairs = frame_of(project.pairs.all(), pair_id=("pk", pl.Int64), **columns)
     label_by_judge(project, pairs.select("pair_id"))
+    # A report says where its judge stands, which takes a whole fingerprint.
+    fingerprint = project.freezes.get().fingerprint
+    fingerprint.parts = known_parts(fingerprint.judge, project, project.rubric)
+    fingerprint.save()
     ranked = pairs.select(*columns, rank=pl.int_range(1, pl.len() + 1).over("query"))
     top = ranked.filter(pl.col("rank") <= 100, pl.col("query").rank("dense") <= 1000)
     store_run(project=project, name="baseline", frame=top, source={})
-    top.select(query_id="query", doc_id="document", score="rank").write_csv(path)
+    path.write_text("".join(f"{q} Q0 {d} {101 - rank} {rank} branch\n" for q, d, rank in top.iter_rows()))
 
 
 if __name__ == "__main__":
@@ -53,6 +58,6 @@ if __name__ == "__main__":
         make_project(Path(home), size)
         os.environ["QRELGATE_HOME"] = home
         open_database()
-        label_and_write_run(run := Path(home, "branch.csv"))
+        label_and_write_run(run := Path(home, "branch.run"))
         took = best_of_three("-m", "qrelgate", "compare", "bench", "baseline", run)
         print(f"compare with no holes, on {size:,} labels: {took}")

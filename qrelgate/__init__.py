@@ -1,8 +1,9 @@
 """Scores runs and measures agreement from Python, with no database, and talks to a server with `Client`."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+# Importing `typing` would take most of the time that importing this package does.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from core.errors import BadInput, Failure, Refused, Stopped
     from qrelgate.library.client import Client

@@ -37,6 +37,7 @@ from llm.budget import Budget
 from loading.changes.texts import stage_documents
 from loading.formats.documents import document_batches
 from loading.formats.options import DEFAULTS, AmbiguousFile, ReadOptions
+from loading.named_sets.selectors import get_named_set
 from loading.uploads.checks import check_runs
 from loading.uploads.documents import plan_documents
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
@@ -55,6 +56,7 @@ def start_comparing(
     options: Mapping[str, Any] | None = None,
     reading: ReadOptions = DEFAULTS,
     source: str = "all",
+    query_set: str = "",
     judge: str = "",
     keep: bool = False,
     ci_token: Token | None = None,
@@ -76,6 +78,7 @@ def start_comparing(
         "options": asdict(Options.of(options or {})),
         "reading": asdict(reading),
         "limits": {name: limit for name, limit in limits.items() if limit is not None},
+        "query_set": query_set and get_named_set(project, query_set).name,
         "token": ci_token and ci_token.pk,
         "by": by and by.pk,
         "name": name,
@@ -144,6 +147,7 @@ def _compare(work: Work, upload: Upload) -> dict[str, Any]:
             sent=sent,
             options=given["options"],
             source=given["source"],
+            query_set=given["query_set"],
             on_step=lambda step: work.report(step=step),
         )
     except _WoundUp:

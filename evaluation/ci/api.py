@@ -49,6 +49,7 @@ class SentRunSerializer(LimitsSerializer):
     documents = serializers.FileField(required=False, help_text="Any documents that the project lacks.")
     name = serializers.CharField(max_length=NAME_CHARACTERS, required=False, help_text="Else the file's.")
     judge = serializers.CharField(required=False, help_text="By default, the one that was frozen last.")
+    query_set = serializers.CharField(required=False, help_text="Score only this named set.")
     keep = serializers.BooleanField(default=False, help_text="Also load and pool it. Not for a CI token.")
     options = serializers.JSONField(required=False, help_text="An evaluation's `options`, as JSON.")
     reading = serializers.JSONField(

@@ -32,6 +32,7 @@ from loading.formats.options import ReadOptions
 @click.option(
     "--source", type=click.Choice(SOURCES), default="all", help="Whose labels count.  [default: all]"
 )
+@click.option("--query-set", default="", metavar="NAME", help="Score only this named set.")
 @shows_report
 @evaluation_options
 @budget_options

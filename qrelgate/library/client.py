@@ -84,11 +84,19 @@ class Client:
         return EvaluationResult(self._wait(_route(project, f"compare-run/jobs/{job['id']}/"))["report"])
 
     def evaluate(
-        self, project: str, systems: Sequence[str] = (), *, source: Source = "all", **options: Any
+        self,
+        project: str,
+        systems: Sequence[str] = (),
+        *,
+        source: Source = "all",
+        query_set: str = "",
+        **options: Any,
     ) -> EvaluationResult:
         """Scores the project's runs, all or those named, against the first, and saves the result there."""
         body = {"systems": list(systems), "source": source, "options": _given(asdict(options_of(options)))}
-        return self.evaluation(project, self._do(project, "evaluations/", json=body)["id"])
+        return self.evaluation(
+            project, self._do(project, "evaluations/", json=body | {"query_set": query_set})["id"]
+        )
 
     def evaluation(self, project: str, number: int) -> EvaluationResult:
         """Reads a saved evaluation, with what may be said of it today."""

@@ -16,7 +16,9 @@ from jobs.models import Job
 from jobs.runner import run_job
 from labelling.accounts.models import Token
 from labelling.accounts.tokens import issue_token
+from labelling.corpus.models import Run
 from labelling.pool.models import Part
+from loading.named_sets.actions import keep_query_set
 from loading.uploads.models import Upload
 from tests.support.builders import make_labels, make_member
 from tests.support.calibrating import keys_of, load_generated, recorded_judge
@@ -120,6 +122,12 @@ def test_labelling_the_pool_after_keep_pays_for_no_pair_again(shop):
 def test_a_run_with_the_baselines_name_is_held_against_the_earlier_one(shop):
     report = compare(shop.folder / "new.run", "--name", "old", "--keep")
     assert list(report["systems"]) == ["old", "old (new)"] and report["comparisons"][0]["delta"] > 0
+    assert Run.with_earlier.filter(name="old").count() == 2
+
+
+def test_only_the_holes_of_a_named_set_are_graded(shop):
+    keep_query_set(project=shop.project, name="head", queries=["q1", "q2", "q3"])
+    assert compare(*shop.branch(), "--query-set", "head")["judging"]["graded"] == 3
 
 
 def test_a_run_with_more_new_pairs_than_half_the_pool_is_refused_the_judge(shop):
