@@ -9,13 +9,16 @@ from labelling.projects.models import Project
 from tests.support.full_project.names import PROJECT
 from tests.support.full_project.requests import Request, Visitor, requests_for
 
+# The first only waits for another service, and `benchmarks.compare` times the second.
+LEFT_OUT = ("/channels/spare/test/", "/compare-run/jobs/")
+
 
 def time_requests(only: str) -> Iterator[Timing]:
     import_module("qrelgate.wsgi")
     project = Project.objects.get(slug=PROJECT)
     visitor = Visitor(project)
     for request in requests_for(project):
-        if only not in request.title:
+        if only not in request.title or any(part in request.path for part in LEFT_OUT):
             continue
         started, cpu = time.perf_counter(), time.process_time()
         status, queries = visitor.send(request)

@@ -96,6 +96,7 @@ def test_the_judge_grades_holes_for_this_comparison_alone_and_only_once(shop, cl
     client.force_login(make_member(shop.project, "lena", "lead").user)
     page = client.get("/projects/shop/evaluations/1/").text
     assert "sent for this comparison alone" in page and "Evaluate again" not in page
+    assert client.get("/projects/shop/evaluations/1/queries/").status_code == 200
 
 
 def test_a_recorded_judge_fills_the_holes_that_it_has_grades_for(db, tmp_path):

@@ -7,11 +7,13 @@ from calibration.gate.actions import run_calibration
 from calibration.gate.freezes import suspend_freeze
 from core.errors import BadInput
 from jobs.models import Job
+from labelling.gold.actions import set_gold
 from labelling.notifications.actions import save_channel
 from labelling.notifications.models import Channel, Event
 from labelling.notifications.sending import deliver_waiting, notify
+from labelling.pool.models import Part
 from labelling.queue.actions import queue_pool, refresh_queue
-from tests.support.builders import make_pool, make_project
+from tests.support.builders import make_labels, make_pool, make_project
 from tests.support.calibrating import TEAM, calibrate_fully, recorded_judge, simulated
 from tests.support.http_server import DROP_CONNECTION, running_service
 
@@ -85,6 +87,20 @@ def test_a_calibration_tells_of_its_work_its_verdict_and_its_suspension(hook):
         suspend_freeze(freeze=project.freezes.get(), reason="It drifted.")
     others = [title for title in heard(hook) if "waiting" not in title]
     assert others == ["shop: A verdict is in", "shop: A freeze is suspended"]
+
+
+def test_a_freeze_that_rests_on_a_failing_person_is_told_once(hook):
+    project = make_project()
+    make_pool(project, queries=60, depth=10)
+    calibrate_fully(recorded_judge(project, "exact", simulated("judge", slips=0)), TEAM)
+    save_channel(name="team", address=hook.address, events=[Event.FREEZE_SUSPENDED])
+    checks = list(project.pairs.filter(part=Part.OPEN, labels=None)[:8])
+    project.pairs.filter(pk__in=[pair.pk for pair in checks]).update(part=Part.PRACTICE)
+    make_labels(project.members.get(name="ana"), dict.fromkeys(checks, 0))
+    for pair in checks:
+        set_gold(project=project, pair_id=pair.pk, grade=3)
+    refresh_queue(project=project)
+    assert heard(hook) == ["shop: A freeze is suspended"] and "ana" in hook.requests[0].body["message"]
 
 
 def test_more_work_is_not_told_while_some_still_waits(hook):
