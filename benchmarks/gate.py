@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tests.support.gate_simulation import Case, borderline_case, real_cases, simulate
-from tests.support.gate_worlds import FOUR_GRADES, SIMULATED, simulated
+from tests.support.gate_worlds import FOUR_GRADES, SIMULATED, simulated, with_team_at
 from tests.support.reference import DATA
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     print_table("Judge, on TREC DL 2019", real_cases(DATA, random), 2 * samples, random)
     others = (borderline_case(name, simulated(random, **kind), random) for name, kind in SIMULATED.items())
     print_table("Simulated people, judge 0.10 below", others, samples, random)
-    weak = simulated(random, mix=FOUR_GRADES, noise=1.8)
+    weak = with_team_at(0.20, simulated(random, mix=FOUR_GRADES, noise=1.4), random)
     perfect = Case("A judge that knows the true grades", weak, [weak.good], most_passes=0.05)
     print_table("Simulated people at 0.20", iter([perfect]), samples, random)
 
