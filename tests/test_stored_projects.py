@@ -43,6 +43,9 @@ def test_a_stored_project_opens_whole(stored, installation, tmp_path):
     assert "was exported" in installation.run("verify", certificate, qrels).stdout
     assert "synonyms is better" in installation.run("evaluation", "demo", 1).stdout
     installation.run("evaluation", "demo", 1, "--reproduce")
+    query = json.loads(installation.run("queries", "demo", 1, "--json").stdout)["queries"][0]
+    lists = json.loads(installation.run("query", "demo", 1, query["query"], "--json").stdout)["lists"]
+    assert lists[0]["score"] == query["baseline"] and lists[0]["results"][0]["title"]
     assert "under freeze 1" in installation.run("label", "demo", "simulated-llm").stdout
 
 

@@ -21,11 +21,15 @@ class JudgesWord:
 @dataclass(frozen=True)
 class GivenGrade:
     grade: int
-    # ruling, people or judge
+    # ruling, people or judge; or comparison, for a judge's grade that stays out of the qrels
     source: str
     given_by: list[str]
     # What the newest frozen judge said, also where people's grade stands in its place.
     judged: JudgesWord | None = None
+
+    @property
+    def is_judges(self) -> bool:
+        return self.source in ("judge", "comparison")
 
 
 def given_grades(project: Project, details: Sequence[PairDetail]) -> dict[int, GivenGrade]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from calibration.judges.selectors import QUERY_PARTS, question_builder
 from core.errors import BadInput
 from core.wording import quoted
 from evaluation.comparisons.models import Evaluation
-from evaluation.qrels.given import GivenGrade, given_grades
+from evaluation.qrels.given import GivenGrade, JudgesWord, given_grades
 from evaluation.scoring.metrics import FIRST_PAGE
 from evaluation.scoring.options import Options
 from labelling.corpus.display import ShownField, heading, shown_fields
@@ -106,12 +107,39 @@ class _ResultReader:
         self.project, self.has_text = evaluation.project, bool(query and query.text)
         self.documents = {found.key: found for found in self.project.documents.filter(key__in=keys)}
         pairs = Pair.objects.filter(query=query, document__in=self.documents.values())
-        details = pair_details(self.project, list(pairs.values_list("pk", flat=True)))
+        details = pair_details(self.project, list(pairs.values_list("pk", flat=True)), with_labels=False)
         self.details = {detail.pair.document.key: detail for detail in details}
         # A document that came with a run, and was not kept, may have left its title in the report.
         self.titles = evaluation.summary["texts"]["documents"]
-        self.given = given_grades(self.project, details)
-        self.scored = dict(_saved(evaluation.labels, key).select("document", "grade").collect().iter_rows())
+        given = given_grades(self.project, details)
+        self.given = {name: given[d.pair.pk] for name, d in self.details.items() if d.pair.pk in given}
+        hidden = {name for name, detail in self.details.items() if detail.withheld}
+        labels = _saved(evaluation.labels, key).filter(pl.col("document").is_in(list({*keys} - hidden)))
+        scored = labels.collect()
+        self.scored = dict(scored.select("document", "grade").iter_rows())
+        if evaluation.sent_run and query:
+            filled = scored.filter(~pl.col("document").is_in(list(self.given)), source="judge")
+            for (freeze,), rows in filled.group_by("freeze"):
+                self._add_filled_holes(evaluation, query, freeze, rows["document"].to_list())
+
+    def _add_filled_holes(
+        self, evaluation: Evaluation, query: Query, freeze_id: int, keys: list[str]
+    ) -> None:
+        """Adds the grades that a judge gave for this comparison alone. Its reasons are among its replies."""
+        freeze = evaluation.freezes.filter(pk=freeze_id).select_related("fingerprint__judge").first()
+        if freeze is None or freeze.discredited:
+            return
+        fingerprint, judge = freeze.fingerprint, str(freeze.fingerprint.judge)
+        build = question_builder(fingerprint.judge, fingerprint.parts)
+        texts = [getattr(query, part) for part in QUERY_PARTS]
+        sealed = {key for key, detail in self.details.items() if detail.is_sealed}
+        loaded = self.documents.keys() & keys
+        asked = {key: build(self.documents[key].body, *texts).key for key in loaded - sealed}
+        replies = fingerprint.replies.filter(key__in=asked.values(), watch=None, grade__isnull=False)
+        reasons = dict(replies.order_by("-pk").values_list("key", "reason"))
+        for key in keys:
+            word = JudgesWord(judge, freeze.number, self.scored[key], reasons.get(asked.get(key, ""), ""))
+            self.given[key] = GivenGrade(word.grade, "comparison", [judge], word)
 
     def result(self, key: str, rank: int, other_rank: int | None) -> Result:
         document, detail = self.documents.get(key, Document()), self.details.get(key)
@@ -123,6 +151,6 @@ class _ResultReader:
             fields=shown_fields(self.project.shown_fields, document.fields),
             is_loaded=self.has_text and document.body is not None,
             detail=detail,
-            given=self.given.get(detail.pair.pk) if detail else None,
-            scored_as=None if detail and detail.withheld else self.scored.get(key),
+            given=self.given.get(key),
+            scored_as=self.scored.get(key),
         )

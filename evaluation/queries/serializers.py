@@ -18,9 +18,11 @@ class RankedResultSerializer(serializers.Serializer[Any]):
     other_rank = serializers.IntegerField(allow_null=True, help_text="Its rank in the list named `against`.")
     pair = serializers.IntegerField(source="detail.pair.pk", allow_null=True)
     sealed = serializers.BooleanField(help_text="It waits for labels, so its grades are hidden.")
-    grade = serializers.IntegerField(source="given.grade", allow_null=True, help_text="In today's qrels.")
+    grade = serializers.IntegerField(source="given.grade", allow_null=True, help_text="As it stands today.")
     grade_source = serializers.CharField(
-        source="given.source", allow_null=True, help_text="ruling, people or judge."
+        source="given.source",
+        allow_null=True,
+        help_text="ruling, people, judge, or comparison for a judge's grade of a sent run.",
     )
     given_by = serializers.ListField(source="given.given_by", child=serializers.CharField(), default=list)
     judged = JudgesWordSerializer(source="given.judged", allow_null=True)

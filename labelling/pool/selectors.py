@@ -49,7 +49,7 @@ class PairDetail:
         return Truncator(" ".join(words.split())).chars(length)
 
 
-def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
+def pair_details(project: Project, pair_ids: Sequence[int], *, with_labels: bool = True) -> list[PairDetail]:
     """Returns each pair with its labels and ruling, in the order given.
 
     Ids from other projects are left out.
@@ -60,9 +60,10 @@ def pair_details(project: Project, pair_ids: Sequence[int]) -> list[PairDetail]:
     withheld = set(withheld_pairs(project).filter(pk__in=found).values_list("pk", flat=True))
     readable = found.keys() - withheld
     labels = defaultdict(list)
-    labelled = Label.objects.standing().filter(pair__in=readable, member__is_counted=True)
-    for label in labelled.select_related("member").prefetch_related("rubric").order_by("pk"):
-        labels[label.pair_id].append(label)
+    if with_labels:
+        labelled = Label.objects.standing().filter(pair__in=readable, member__is_counted=True)
+        for label in labelled.select_related("member").prefetch_related("rubric").order_by("pk"):
+            labels[label.pair_id].append(label)
     ruled = Ruling.objects.standing().filter(pair__in=readable)
     rulings = {ruling.pair_id: ruling for ruling in ruled.select_related("member", "rubric", "draft_example")}
     return [

@@ -50,5 +50,5 @@ def _worst_queries(report: dict[str, Any]) -> dict[str, Any] | None:
         return None
     texts = report["texts"]["queries"]
     worst = comparison["regressions"][:QUERIES_SHOWN]
-    queries = [(texts.get(one["query"], one["query"]), one["delta"]) for one in worst]
+    queries = [(one["query"], texts.get(one["query"], one["query"]), one["delta"]) for one in worst]
     return {"system": comparison["b"], "baseline": comparison["a"], "queries": queries}

@@ -99,6 +99,20 @@ def test_the_judge_grades_holes_for_this_comparison_alone_and_only_once(shop, cl
     assert client.get("/projects/shop/evaluations/1/queries/").status_code == 200
 
 
+def test_a_querys_page_shows_the_grades_given_for_this_comparison_alone(shop, client):
+    query, other = list(DATA.queries)[:2]
+    run, *documents = shop.branch()
+    lists = json.loads(run.read_text())
+    lists[query].insert(1, DATA.runs["old"][other][0])
+    run.write_text(json.dumps(lists))
+    compare(run, *documents)
+    client.force_login(make_member(shop.project, "vic", "viewer").user)
+    page = client.get("/projects/shop/evaluations/1/query/", {"id": query})
+    sent, known, *_ = page.context["found"].lists[1].results
+    assert sent.given.source == known.given.source == "comparison" and known.given.judged.reason
+    assert "for this comparison only" in page.text and not page.context["regraded"]
+
+
 def test_a_recorded_judge_fills_the_holes_that_it_has_grades_for(db, tmp_path):
     project = load_generated(DATA, tmp_path)
     pairs = list(project.pairs.select_related("query", "document"))
