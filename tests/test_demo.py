@@ -37,4 +37,4 @@ def test_the_button_on_an_empty_installation_makes_the_demo_as_a_job(admin_clien
     run_waiting_jobs()
 
     assert job_page.startswith("/projects/demo/jobs/")
-    assert "simulated-llm v1: passed" in admin_client.get("/projects/demo/").text
+    assert "simulated-llm v1: frozen" in admin_client.get("/projects/demo/").text
