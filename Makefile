@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lock real-model
+.PHONY: run test test-reranker lint lock real-model
 
 # Options go in ARGS: make run ARGS="--port 8080"
 run: .venv/requirements.done
@@ -9,6 +9,13 @@ run: .venv/requirements.done
 
 test: .venv/requirements-dev.done
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# Tests a real reranker, which it downloads. PyTorch comes first, so that the extra takes this version.
+test-reranker: .venv/requirements-dev.done
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements-dev.txt \
+		torch==2.13.0 sentence-transformers==6.3.0
+	$(BIN)/pytest tests/reranker $(ARGS)
 
 lint: export QRELGATE_HOME := $(CURDIR)/build/lint
 lint: .venv/requirements-dev.done

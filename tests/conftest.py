@@ -14,6 +14,9 @@ pytest_plugins = [
     "tests.support.servers",
 ]
 
+# These need the optional extra, and `make test-reranker` runs them.
+collect_ignore = ["reranker"]
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -10,10 +10,15 @@ from labelling.team.models import Member
 def test_the_demo_refuses_one_judge_freezes_another_and_ends_on_a_comparison(qrelgate, db, admin_client):
     qrelgate("demo")
 
-    verdicts = dict(Calibration.objects.values_list("fingerprint__judge__kind", "verdict"))
+    verdicts = {str(one.fingerprint.judge): one.verdict for one in Calibration.objects.all()}
     report = json.loads(qrelgate("evaluate", "--project", "demo", "-m", "nDCG@10", "--json").stdout)
     [better] = [found for found in report["comparisons"] if found["b"] == "synonyms"]
-    assert verdicts == {"mock": "fail", "recorded": "pass"}
+    assert verdicts == {
+        "lenient-llm v1": "fail",
+        "lenient-llm v2": "pass",
+        "keyword-overlap v1": "fail",
+        "simulated-llm v1": "pass",
+    }
     assert better["delta"] > 0.05 and better["p_value"] < 0.05
     assert not Member.objects.filter(labels__isnull=False, simulated=False).exists()
     assert len(qrelgate("export", "demo").stdout.splitlines()) > 800

@@ -45,7 +45,7 @@ def scores_of(members: Sequence[Answers]) -> Floats:
 
 
 def answered_by_all(members: Sequence[Answers]) -> NDArray[np.bool_]:
-    return np.isfinite(scores_of(members).sum(axis=1))
+    return np.asarray(np.isfinite(scores_of(members)).all(axis=1))
 
 
 @dataclass(frozen=True)

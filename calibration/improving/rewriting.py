@@ -72,10 +72,10 @@ class Rewriter:
 
     def best_prompt(self, prompt: str, cases: Sequence[Case]) -> str:
         """Half of the cases give the feedback, and the other half choose among the prompts."""
-        import gepa  # It is slow to import.
+        from gepa.api import optimize  # It is slow to import.
 
         adapter: Any = self
-        result: Any = gepa.optimize(
+        result: Any = optimize(
             seed_candidate={"prompt": prompt},
             trainset=list(cases[::2]),
             valset=list(cases[1::2]),
@@ -90,7 +90,7 @@ class Rewriter:
         return str(result.best_candidate["prompt"])
 
     def evaluate(self, batch: list[Case], candidate: dict[str, str], capture_traces: bool = False) -> Any:
-        from gepa import EvaluationBatch
+        from gepa.core.adapter import EvaluationBatch
 
         answers = self.grade(candidate["prompt"], batch)
         both = list(zip(batch, answers, strict=True))

@@ -37,7 +37,7 @@ def describe_change(
         sentences.append("It no longer has cut points.")
     if dropped := [other.name for other in offered if other.name not in seated]:
         sentences.append(f"{listed(dropped)} added too little to be on the panel.")
-    return " ".join([*sentences, "Calibrate it next."])
+    return " ".join(sentences)
 
 
 def _cut_points(judge: Judge, fit: Fit) -> str:

@@ -89,9 +89,8 @@ def chosen_in(request: ProjectRequest) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def render_lab(
-    request: ProjectRequest, judge: Judge, tab: str, feature: str = "lab", **context: Any
-) -> HttpResponse:
+def render_lab(request: ProjectRequest, judge: Judge, tab: str, **context: Any) -> HttpResponse:
+    feature = "improving" if tab == "improve" else "lab"
     context |= {"judge": judge, "tab": tab, "has_prompt": judge.backend.has_prompt}
     context |= {"sample": chosen_in(request)["sample"], "unsealed": unsealed_sample(judge.project)}
     return render(request, f"calibration/{feature}/{tab}.html", context)

@@ -28,6 +28,7 @@ from labelling.queue.actions import queue_pool
 from labelling.rubrics.text import read_rubric
 from loading.uploads.actions import load_files
 from qrelgate.demo.history import add_history
+from qrelgate.demo.improved_judge import refuse_improve_and_freeze
 from qrelgate.demo.shop import RESULTS, SYSTEMS, Shop, search
 
 ANNOTATORS = ("Sim Ada", "Sim Ben", "Sim Cleo")
@@ -69,6 +70,7 @@ def fill_demo(*, project: Project, on_step: Callable[[str], object]) -> list[str
     on_step("Simulated annotators are labelling the practice set")
     queue_practice_set(project=project)
     _label_queue(project, shop)
+    lines += refuse_improve_and_freeze(project, shop, lambda judge: _calibrate(judge, shop), on_step)
     for judge in judges:
         try_judge(judge=judge)
         if not judge.backend.has_recorded_grades:

@@ -10,7 +10,7 @@ def demo() -> None:
     lines = fill_demo(project=project, on_step=lambda step: click.echo(f"{step}…", err=True))
     click.echo("\n".join(lines))
     click.echo(
-        "\nThe annotators and the recorded judge are simulated. "
+        "\nThe annotators and the recorded judges are simulated. "
         f"To look around, run `qrelgate serve` and open {project.title}, or try:\n"
         f"  qrelgate evaluate --project {project.slug}\n  qrelgate trend {project.slug}\n"
         f"  qrelgate export {project.slug}"

@@ -14,7 +14,7 @@ from core.storable import storable
 from llm.budget import Budget
 from llm.cross_encoder import load_scorer, model_folder, weights_digest
 from llm.replies import Answer
-from llm.runner import code_asker
+from llm.runner import Asker, code_asker
 from llm.spec import LONGEST_NAME, Options, Spec
 
 # Openly licensed, multilingual, and it needs no code of its own.
@@ -26,8 +26,13 @@ class RerankerOptions(Options):
     weights: str | None = Field(None, pattern=r"^[0-9a-f]{64}$", description="the SHA-256 of its files")
 
 
+def plain_grade(score: float, grades: int) -> int:
+    """Until a reranker has cut points, the grades share its score's sigmoid evenly."""
+    return min(int(grades * (1 + tanh(score / 2)) / 2), grades - 1)
+
+
 class RerankerBackend(JudgeBackend):
-    """Its raw reply is the score. Until it has cut points, the grades share the score's sigmoid evenly."""
+    """A cross-encoder, whose raw reply is its score."""
 
     kind, label, spec_form = "reranker", "A reranker on this machine", "reranker=MODEL"
     operator_only = gives_scores = is_free = True
@@ -63,7 +68,7 @@ class RerankerBackend(JudgeBackend):
     @asynccontextmanager
     async def grader(self, parts: Parts, budget: Budget, concurrency: int) -> AsyncIterator[Grader]:
         grades, options = len(parts["rubric"]["grades"]), parts["parameters"]
-        scorer = code_asker(
+        scorer: Asker[Question, float] = code_asker(
             load=lambda: load_scorer(
                 model_folder(parts["model"], options.get("revision")), options["weights"]
             ),
@@ -79,8 +84,9 @@ class RerankerBackend(JudgeBackend):
                 scored = await score(question)
                 if scored.value is None:
                     return Answer(failure=scored.failure, fault=scored.fault)
-                number = min(int(grades * (1 + tanh(scored.value / 2)) / 2), grades - 1)
-                graded = Graded(number, f"The reranker's score is {scored.value:.2f}.")
+                graded = Graded(
+                    plain_grade(scored.value, grades), f"The reranker's score is {scored.value:.2f}."
+                )
                 return Answer(graded, raw=repr(scored.value), seconds=scored.seconds)
 
             yield grade
