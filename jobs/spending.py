@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from core.errors import BadInput, Stopped
-from jobs.models import Job
+from core.errors import BadInput, Refused, Stopped
+from jobs.models import Job, State
 
 # The detail that marks a job which stopped at its budget.
 BUDGET_SPENT = "budget_spent"
@@ -63,3 +63,13 @@ def renew_budget(job: Job, limits: Mapping[str, float]) -> None:
         job.arguments["limits"] = old | dict(limits)
         job.details.pop(BUDGET_SPENT, None)
         job.save(update_fields=["arguments", "details"])
+
+
+def refuse_to_drop_budget(old: Job, new: Job) -> None:
+    """Whoever starts a paused job's work again most likely means to go on, and not to lift its limits."""
+    if old.state == State.PAUSED and limits_of(old) and not limits_of(new):
+        raise Refused(
+            f"Job {old.pk}, “{old.title}”, is paused with a budget, and a new job would have none. "
+            "Resume it, or give a limit. To go on with no limit, cancel it first.",
+            in_terminal=f"Use `qrelgate jobs resume {old.pk}` or `qrelgate jobs cancel {old.pk}`.",
+        )

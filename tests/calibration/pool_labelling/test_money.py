@@ -9,7 +9,7 @@ from calibration.judges.actions import create_judge
 from calibration.pool_labelling.actions import start_labelling
 from calibration.pool_labelling.models import JudgeLabel
 from calibration.pool_labelling.worker import LabellingWorker
-from jobs.actions import pause_job
+from jobs.actions import cancel_job, pause_job
 from jobs.models import Job
 from jobs.runner import run_job
 from labelling.pool.models import Part
@@ -41,6 +41,18 @@ def test_a_paused_job_is_offered_again_and_its_budget_is_remembered(judge, admin
     assert (run_job(job).state, job.arguments["limits"]) == ("done", {"max_cost": 2})
     listed = admin_client.get("/projects/shop/jobs/").text
     assert "$1.22 of $2.00" in listed and "have cost $1.22 in all" in listed
+
+
+def test_a_paused_job_with_a_budget_gives_way_only_to_one_with_a_budget(judge, admin_client, qrelgate):
+    job = pause_job(job=start_labelling(judge=judge, max_cost=2))
+    api = api_client(make_member(judge.project, "lena", "lead"))
+    assert f"qrelgate jobs resume {job.pk}" in qrelgate("label", "shop", "strong", status=1).stderr
+    for reply in (admin_client.post(LABEL, {"max_cost": ""}), api.post(f"/api{LABEL}")):
+        assert "is paused with a budget" in reply.text
+    assert Job.objects.get().state == "paused"
+    pause_job(job=start_labelling(judge=judge, max_cost=3))
+    cancel_job(job=Job.objects.get(state="paused"))
+    assert start_labelling(judge=judge).arguments["limits"] == {}
 
 
 def test_a_stop_below_the_limit_explains_lost_replies(judge, endpoint):
