@@ -4,7 +4,7 @@ from calibration.judges.backends.base import Parts
 from calibration.judges.cache import usable_replies
 from calibration.judges.images import probe_images, sample_images
 from calibration.judges.models import Fingerprint, Judge, Reply
-from calibration.judges.selectors import BATCH, changed_parts, known_parts, versions_of
+from calibration.judges.selectors import BATCH, changed_parts, html_part, known_parts, versions_of
 from labelling.projects.models import Project
 from llm.budget import Budget
 from llm.cache import digest_of
@@ -23,10 +23,13 @@ def settle_fingerprint(
             if "image_fields" not in parts or not _may_gain_images(fingerprint, project, retry_images):
                 return fingerprint
             without_images.append(fingerprint)
-    parts |= _probed_parts(judge, project, parts, budget)
+    html = html_part(judge, project, parts)
+    parts |= _probed_parts(judge, project, parts, budget) | html
     if "fit" in parts:
         members = zip(judge.panel[1:], parts["fit"]["members"], strict=True)
-        parts["members_probed"] = [_probed_parts(member, project, known, budget) for member, known in members]
+        parts["members_probed"] = [
+            _probed_parts(member, project, known, budget) | html for member, known in members
+        ]
     fingerprint, is_new = judge.fingerprints.get_or_create(
         digest=digest_of(parts), forgotten=False, defaults={"rubric": rubric, "parts": parts}
     )

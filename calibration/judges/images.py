@@ -9,23 +9,25 @@ from asgiref.sync import async_to_sync
 from calibration.judges.backends.base import PROBE
 from calibration.judges.models import Judge
 from calibration.judges.prompt import GradingPrompt
+from calibration.judges.selectors import sample_fields
 from core.errors import Stopped
-from labelling.corpus.display import ShownField, shown_fields
+from labelling.corpus.display import WEB, ShownField
 from labelling.projects.models import Project
 from llm.budget import Budget
 from llm.images import IMAGE_TROUBLE
 from llm.request import RequestFormat
 from llm.runner import model_asker
 
-DOCUMENTS_READ = 200
 IMAGES_TRIED = 3
 
 
 def sample_images(project: Project) -> list[ShownField]:
-    """The images of a random few of the pool's documents."""
-    pairs = project.pairs.order_by("-draw").select_related("document")[:DOCUMENTS_READ]
-    shown = (field for pair in pairs for field in shown_fields(project.shown_fields, pair.document.fields))
-    return [field for field in shown if field.kind == "image"]
+    """The images of a random few of the pool's documents. Of a gallery, the first."""
+    return [
+        ShownField(field.name, "image", field.images[0])
+        for field in sample_fields(project)
+        if field.images and field.images[0].lower().startswith(WEB)
+    ]
 
 
 def probe_images(
@@ -38,7 +40,7 @@ def probe_images(
     model = judge.backend.chat_model
     if model is None or "image_fields" not in parts or not (images := sample_images(project)):
         return {}
-    names = parts["image_fields"] or sorted({image.name for image in images})
+    names = sorted({*parts["image_fields"], *(image.name for image in images)})
     prompt = GradingPrompt({**parts, "images_sent": names})
     # llama.cpp says that it takes no images with a status that would be tried again and again.
     model, form = replace(model, retries=min(model.retries, 1)), RequestFormat(**parts["dialect"])

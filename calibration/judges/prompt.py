@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
 
 from core.storable import storable
+from labelling.corpus.display import image_addresses
+from labelling.corpus.readable import plain_text
 from llm.images import MOST_IMAGES, with_images
 from llm.replies import Unusable
 from llm.request import fenced, object_schema
@@ -84,6 +87,7 @@ class GradingPrompt:
         self.scale = range(len(parts["rubric"]["grades"]))
         self._cut = parts["rendering"]["max_document_chars"]
         self._image_fields = parts.get("images_sent", ())
+        self._html_as_text = parts.get("html_as_text", False)
         system = "\n\n".join([parts["prompt"], render_rubric(parts["rubric"]), RULES % self.scale[-1]])
         self._opening = [{"role": "system", "content": system}]
         for example in parts["examples"]:
@@ -97,16 +101,21 @@ class GradingPrompt:
         )
 
     def _asking(self, question: Question) -> dict[str, str]:
-        return {"role": "user", "content": render_question(question, self._cut)}
+        return {"role": "user", "content": self._render(question)}
 
-    def images_in(self, question: Question) -> dict[str, str]:
-        """The addresses that go as images, by field. Of a list, the first goes."""
-        found = [
-            (name, value.split(", http")[0])
-            for name, value in question.fields
-            if name in self._image_fields and value.lower().startswith(("http://", "https://"))
-        ]
-        return dict(found[:MOST_IMAGES])
+    def _render(self, question: Question) -> str:
+        if self._html_as_text:
+            question = replace(question, fields=tuple((n, plain_text(v)) for n, v in question.fields))
+        return render_question(question, self._cut)
+
+    def images_in(self, question: Question) -> dict[str, list[str]]:
+        """The addresses that go as images, by field. Of too many, each field's first ones go."""
+        found = [(n, image_addresses(v)) for n, v in question.fields if n in self._image_fields]
+        in_turn = [(name, row[place]) for place in range(MOST_IMAGES) for name, row in found if row[place:]]
+        images: dict[str, list[str]] = {}
+        for name, address in in_turn[:MOST_IMAGES]:
+            images.setdefault(name, []).append(address)
+        return images
 
     def without_images(self, question: Question, note: str = "[it can't be shown]") -> Question:
         images = self.images_in(question)
@@ -116,8 +125,8 @@ class GradingPrompt:
         """Examples go without images, so that one dead link can't spoil every call."""
         if not self._image_fields or not (images := self.images_in(question)):
             return [*self._opening, self._asking(question)]
-        text = render_question(self.without_images(question, "[attached]"), self._cut)
-        return [*self._opening, {"role": "user", "content": with_images(text, list(images.values()))}]
+        text = self._render(self.without_images(question, "[attached]"))
+        return [*self._opening, {"role": "user", "content": with_images(text, list(chain(*images.values())))}]
 
     def read(self, reply: Mapping[str, Any]) -> Graded:
         return on_scale(reply.get("grade"), reply.get("reason"), self.scale)

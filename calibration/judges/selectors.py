@@ -12,8 +12,9 @@ from django.http import Http404
 from calibration.judges.models import Fingerprint, Judge, RecordedGrade, Reply
 from calibration.judges.prompt import PARSER, RENDERING, GradingPrompt, Question
 from core.errors import BadInput
-from labelling.corpus.display import HIDDEN, chosen_fields, shown_fields
+from labelling.corpus.display import HIDDEN, ShownField, chosen_fields, shown_fields
 from labelling.corpus.models import EarlierText, OutdatedText
+from labelling.corpus.readable import plain_text
 from labelling.pool.models import Pair
 from labelling.projects.models import Project
 from labelling.rubrics.models import Rubric
@@ -33,6 +34,7 @@ PART_NAMES = {
 }
 
 BATCH = 500
+DOCUMENTS_SAMPLED = 200
 QUERY_PARTS = ("text", "description", "narrative", "context")
 
 
@@ -131,6 +133,25 @@ def _image_parts(judge: Judge, project: Project) -> dict[str, list[str]]:
     if not (judge.endpoint and judge.endpoint.sends_images):
         return {}
     return {"image_fields": [field["name"] for field in project.shown_fields if field["kind"] == "image"]}
+
+
+def sample_fields(project: Project) -> list[ShownField]:
+    """The shown fields of a random few of the pool's documents."""
+    pairs = project.pairs.order_by("-draw").select_related("document")[:DOCUMENTS_SAMPLED]
+    return [field for pair in pairs for field in shown_fields(project.shown_fields, pair.document.fields)]
+
+
+def html_part(judge: Judge, project: Project, parts: Mapping[str, Any]) -> dict[str, bool]:
+    """Returns the fingerprint's `html_as_text`, if a model is asked and the pool's documents hold HTML.
+
+    A version that undoes an edit reads as the earlier one did, so that it gets that one's freeze back.
+    """
+    earlier = Fingerprint.objects.filter(judge__in=versions_of(project, judge.name), forgotten=False)
+    for then in earlier.order_by("-pk").values_list("parts", flat=True):
+        if not changed_parts(then, parts):
+            return {"html_as_text": True} if "html_as_text" in then else {}
+    fields = sample_fields(project) if judge.backend.chat_models else []
+    return {"html_as_text": True} if any(plain_text(f.value) != f.value for f in fields) else {}
 
 
 def changed_parts(then: Mapping[str, Any], today: Mapping[str, Any]) -> list[str]:
@@ -243,5 +264,5 @@ def messages_for(judge: Judge, pair: Pair | Question) -> list[dict[str, Any]]:
     parts = known_parts(judge, judge.project, judge.project.rubric)
     if "image_fields" in parts and (probed := judge.fingerprints.filter(forgotten=False).last()):
         parts["images_sent"] = probed.parts.get("images_sent", [])
-    prompt = GradingPrompt(parts)
+    prompt = GradingPrompt(parts | html_part(judge, judge.project, parts))
     return prompt.messages(pair if isinstance(pair, Question) else question_for(judge, pair))

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -30,7 +31,7 @@ MOST_IMAGES = 12
 
 @dataclass(frozen=True)
 class ShownField:
-    """Judges are sent `value`, so a frozen judge depends on it. Pages show `images`, `table` or `text`."""
+    """Judges get `value`, so a frozen judge depends on it. Pages show `images`, `table` or `text`."""
 
     name: str
     kind: str
@@ -65,6 +66,15 @@ class ShownField:
 
 def _address(image: Any) -> str:
     return as_text(image.get("src") or image.get("url") if isinstance(image, dict) else image).strip()
+
+
+def image_addresses(value: str) -> list[str]:
+    """The web addresses in the `value` of an image or a gallery, which is all that a judge's question has."""
+    items = [item.rstrip(", ") for item in re.split(r"(?i), (?=https?://)", value)]
+    if value.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            items = json.loads(f"[{value}]")
+    return list(dict.fromkeys(a for a in map(_address, items) if a.lower().startswith(WEB)))
 
 
 @lru_cache(maxsize=4096)

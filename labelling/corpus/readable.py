@@ -1,4 +1,4 @@
-"""Turns a stored value into what is easy for a person to read. Nothing here changes what a judge is sent."""
+"""Turns a stored value into what is easy for a person to read. Frozen judges depend on `plain_text`."""
 
 import html
 import re

@@ -93,3 +93,19 @@ def test_a_freeze_with_images_stands_only_while_they_are_sent(project, pairs, ou
     assert not valid_freeze(frozen)
     edit_endpoint(endpoint=ours, sends_images=True)
     assert valid_freeze(frozen)
+
+
+def store(pairs, **fields):
+    for pair in pairs:
+        pair.document.body = json.dumps(fields)
+        pair.document.save()
+
+
+@pytest.mark.parametrize("item", [str, lambda address: {"src": address, "alt": "Front, http://x"}])
+def test_a_gallery_goes_whole_up_to_the_limit(project, pairs, ours, endpoint, item):
+    gallery = [f"https://shop.invalid/w_9,h_9/{n}" for n in range(7)]
+    store(pairs, title="Kettle", photos=list(map(item, gallery)), thumb="https://shop.invalid/t")
+    replies(project, pairs[:1])
+    text, *images = last_content(endpoint)
+    assert "photos: [attached]\nthumb: [attached]" in text["text"]
+    assert [image["image_url"]["url"] for image in images] == [*gallery[:4], "https://shop.invalid/t"]
