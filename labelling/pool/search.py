@@ -23,7 +23,7 @@ from labelling.rulings.models import Ruling
 PAIRS_PER_SCAN = 40_000
 PAIRS_PER_TEXT_SCAN = 10_000
 MOST_QUERIES_PER_SCAN = 5_000
-DOCUMENTS_AT_ONCE = 500
+DOCUMENTS_READ_FIRST = 500
 UNRANKED = 2**31 - 1
 # The longest search for a query, and for words in a document.
 MAX_SEARCH, MAX_WORDS = 2000, 200
@@ -105,13 +105,18 @@ def _queries_with(queries: QuerySet[Query], search: str) -> Iterator[int]:
 
 def _with_words(rows: list[tuple[int, int, int, int]], words: list[str]) -> Iterator[tuple[int, ...]]:
     """Yields the rows whose document, named last in each, has every word in the values of its fields."""
-    for start in range(0, len(rows), DOCUMENTS_AT_ONCE):
-        batch = rows[start : start + DOCUMENTS_AT_ONCE]
-        bodies = dict(Document.objects.filter(pk__in=[row[-1] for row in batch]).values_list("pk", "body"))
-        for row in batch:
-            text = _folded(as_text(list(json.loads(bodies.get(row[-1]) or "{}").values())))
-            if all(word in text for word in words):
-                yield row
+    # A common word fills the page from the first batch, and a rare one needs only a few more.
+    size = DOCUMENTS_READ_FIRST
+    while batch := rows[:size]:
+        documents = Document.objects.filter(pk__in={row[-1] for row in batch}).values_list("pk", "body")
+        found = {pk for pk, body in documents.iterator(DOCUMENTS_READ_FIRST) if _has_words(body, words)}
+        yield from (row for row in batch if row[-1] in found)
+        rows, size = rows[size:], min(4 * size, PAIRS_PER_TEXT_SCAN)
+
+
+def _has_words(body: str | None, words: list[str]) -> bool:
+    text = _folded(as_text(list(json.loads(body or "{}").values())))
+    return all(word in text for word in words)
 
 
 def _queries_per_scan(project: Project, filters: Filters) -> int:
