@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from hashlib import sha256
@@ -7,12 +7,18 @@ from typing import Any
 
 from django import forms
 
-from core.errors import BadInput, Failure
+from core.errors import BadInput, Failure, Refused
 
 
 class Form(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **{"label_suffix": "", **options})
+
+
+class NameField(forms.SlugField):
+    """A name that goes into addresses and commands."""
+
+    default_error_messages = {"invalid": "Use only letters from A to Z, digits, - and _, with no spaces."}
 
 
 class SecretField(forms.CharField):
@@ -22,6 +28,20 @@ class SecretField(forms.CharField):
         # Browsers would otherwise fill in the login's own password.
         super().__init__(
             required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}), **options
+        )
+
+
+def stamp_of(*stored: object) -> str:
+    """A digest of what a form would replace. Its page sends that back as `based_on`."""
+    return sha256(json.dumps(stored, default=str).encode()).hexdigest()
+
+
+def require_unchanged(sent: Mapping[str, Any], stamp: str, what: str) -> None:
+    """Does what `EditForm` does, for a form with no typing worth keeping."""
+    if sent.get("based_on", stamp) != stamp:
+        raise Refused(
+            f"Someone has changed {what} since you opened the page, so yours isn't saved. "
+            "Look at theirs, and save again if you disagree."
         )
 
 
@@ -36,8 +56,7 @@ class EditForm(Form):
 
     def __init__(self, *arguments: Any, also: object = None, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        stored = json.dumps([also, *map(self.initial.get, self.fields)], default=str)
-        self.fields["based_on"].initial = sha256(stored.encode()).hexdigest()
+        self.fields["based_on"].initial = stamp_of(also, *map(self.initial.get, self.fields))
 
     def clean(self) -> dict[str, Any]:
         today = self.fields["based_on"].initial

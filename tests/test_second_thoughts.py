@@ -9,6 +9,9 @@ from calibration.judges.actions import create_judge
 from calibration.judges.selectors import get_judge
 from jobs.actions import pause_job
 from labelling.annotating.actions import submit_label
+from labelling.gold.actions import set_gold
+from labelling.gold.selectors import project_gold
+from labelling.pool.models import Part
 from labelling.team.actions import remove_member
 from loading.engines.actions import save_engine, start_fetch
 from tests.support.builders import api_client, make_member, make_pool, make_project
@@ -64,6 +67,56 @@ def test_a_stale_form_is_told_and_keeps_what_was_typed(project, admin_client, pa
     today = re.search(r'name="based_on" value="(\w+)"', told)[1]
     admin_client.post(page, stale | {field: mine, "based_on": today})
     assert form_on(admin_client, page)[field].strip() == mine
+
+
+def test_gold_that_a_lead_has_not_seen_is_neither_overwritten_nor_skipped_away(project, admin_client):
+    (pair,) = make_pool(project, 1, 1)
+    project.pairs.update(part=Part.PRACTICE)
+    page = f"/projects/shop/gold/{pair.pk}/"
+    skip = next(fields for *_, fields in Forms(page, admin_client.get(page).text).found if "skip" in fields)
+    set_gold(project=project, pair_id=pair.pk, grade=3)
+    assert admin_client.post(page, skip).url == "/projects/shop/gold/"
+    for change in ({"grade": 1}, {"remove": ""}):
+        sent = {"based_on": skip["based_on"], **change}
+        reply = admin_client.post(page, sent, headers={"Referer": page}, follow=True)
+        assert "Someone has changed this gold pair" in reply.text
+        assert project_gold(project).get().grade == 3
+    admin_client.post(page, {"based_on": form_on(admin_client, page)["based_on"], "grade": 1})
+    assert project_gold(project).get().grade == 1
+
+
+def test_shown_fields_that_a_lead_has_not_seen_are_not_overwritten(project, admin_client):
+    make_pool(project, 1, 1)
+    page = "/projects/shop/settings/"
+
+    def opened():
+        forms = Forms(page, admin_client.get(page).text).found
+        return next((address, fields) for _, address, fields in forms if "form-0-kind" in fields)
+
+    def save(address, fields, hide):
+        reply = admin_client.post(address, fields | {hide: ""}, headers={"Referer": page}, follow=True)
+        project.refresh_from_db()
+        return "Someone has changed the shown fields" in reply.text, project.shown_fields
+
+    stale = opened()
+    told, theirs = save(*stale, "form-0-kind")
+    assert not told and len(theirs) == 1
+    assert save(*stale, "form-1-kind") == (True, theirs)
+    assert save(*opened(), "form-1-place")[0] is False
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ({"model": " "}, "This field is required."),
+        ({"options": "seed"}, "Option 1 must be written as name=value"),
+        ({"options": "api_key_env=KEY"}, "come from the endpoint that you choose"),
+    ],
+)
+def test_a_mistyped_judge_is_told_in_the_pages_words(project, admin_client, typed, told):
+    judge = create_judge(project=project, name="a", spec="openai=m,base_url=http://m.invalid", operator=True)
+    sent = {"name": "b", "endpoint": judge.endpoint.name, "model": "m", "prompt": "Grade."} | typed
+    assert told in admin_client.post("/projects/shop/judges/new/", sent).text
 
 
 def test_a_name_with_labels_is_handed_over_only_on_purpose(project, admin_client, qrelgate):

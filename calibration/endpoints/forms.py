@@ -5,7 +5,7 @@ from django import forms
 from calibration.endpoints.models import Endpoint
 from calibration.endpoints.selectors import key_status, open_endpoints
 from core.fields import max_length_of
-from core.forms import EditForm, Form, SecretField
+from core.forms import EditForm, Form, NameField, SecretField
 from labelling.projects.models import Project
 from labelling.projects.selectors import all_projects
 from llm.extras import MOST_BODY_BYTES
@@ -57,7 +57,7 @@ class EndpointForm(Form):
         required=False,
         widget=ProviderSelect,
     )
-    name = forms.SlugField(max_length=max_length_of(Endpoint, "name"), help_text="What leads choose it by.")
+    name = NameField(max_length=max_length_of(Endpoint, "name"), help_text="What leads choose it by.")
     base_url = forms.CharField(
         label="Address",
         required=False,

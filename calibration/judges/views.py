@@ -25,17 +25,19 @@ from calibration.judges.models import Judge
 from calibration.judges.prompt import DEFAULT_PROMPT
 from calibration.judges.quick_test import latest_quick_test, start_quick_test
 from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
+from core.errors import BadInput
 from core.fields import max_length_of
 from core.forms import Form, failures_on
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
-from llm.spec import LONGEST_SPEC
+from llm.spec import LONGEST_SPEC, EndpointOptions, Spec
 
 
 class ModelForm(Form):
     endpoint = endpoint_field()
     model = forms.RegexField(
         r"^[^,]+$",
+        strip=True,
         max_length=max_length_of(Judge, "model"),
         widget=forms.TextInput({"list": "models", "autocomplete": "off"}),
         help_text="Its name at the endpoint. A dated snapshot keeps a freeze longest.",
@@ -57,6 +59,17 @@ class ModelForm(Form):
     def __init__(self, project: Project, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         offer_endpoints(self, project)
+
+    def clean_options(self) -> str:
+        """Reads them apart from the model and the endpoint, so that a message is about what was typed."""
+        typed: str = self.cleaned_data["options"]
+        try:
+            given = Spec.parse(f",{typed}").options()
+        except BadInput as failure:
+            raise forms.ValidationError(str(failure)) from None
+        if given.keys() & EndpointOptions.model_fields.keys():
+            raise forms.ValidationError("The address and the key come from the endpoint that you choose.")
+        return typed
 
     def spec(self) -> str:
         return "openai={model},endpoint={endpoint},{options}".format(**self.cleaned_data)

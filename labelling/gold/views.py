@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
-from core.forms import Form, valid_or_bad_input
+from core.forms import Form, require_unchanged, stamp_of, valid_or_bad_input
 from core.http import MAX_ID
 from labelling.corpus.display import shown_fields
 from labelling.corpus.selectors import heading_of
@@ -94,25 +94,34 @@ def gold_pair(request: ProjectRequest, project: Project, pair: int) -> HttpRespo
     """
     found, rubric = get_object_or_404(practice_pairs(project), pk=pair), project.rubric
     known = project_gold(project).filter(pair=found).first()
-    to_grade = pairs_to_grade(project)
-    following = next(iter(to_grade[to_grade.index(pair) + 1 :]), None) if pair in to_grade else None
-    # Gold from agreed labels is graded again only while someone is left untested.
-    if following and project_gold(project).filter(pair=following).exists() and not untested_members(project):
-        following = None
+    stamp = stamp_of(known and (known.grade, known.training, known.explanation))
     if request.method == "POST":
-        if "remove" in request.POST:
-            remove_gold(project=project, pair_id=pair)
-        else:
-            set_gold(project=project, pair_id=pair, **valid_or_bad_input(GoldForm(request.POST)))
+        following = _following(project, pair)
+        if "skip" not in request.POST:
+            require_unchanged(request.POST, stamp, "this gold pair")
+            if "remove" in request.POST:
+                remove_gold(project=project, pair_id=pair)
+            else:
+                set_gold(project=project, pair_id=pair, **valid_or_bad_input(GoldForm(request.POST)))
         return redirect("gold-pair", project.slug, following) if following else redirect("gold", project.slug)
     context = {
         "pair": found,
         "gold": known,
+        "stamp": stamp,
         "rubric": rubric,
         "chosen": known and known.grade,
         "fields": shown_fields(project.shown_fields, found.document.fields),
     }
     return render(request, "labelling/gold/gold_pair.html", context)
+
+
+def _following(project: Project, pair: int) -> int | None:
+    to_grade = pairs_to_grade(project)
+    following = next(iter(to_grade[to_grade.index(pair) + 1 :]), None) if pair in to_grade else None
+    # Gold from agreed labels is graded again only while someone is left untested.
+    if following and project_gold(project).filter(pair=following).exists() and not untested_members(project):
+        return None
+    return following
 
 
 urlpatterns = [

@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from core.errors import Failure
-from core.forms import Form, SecretField, failures_on
+from core.forms import Form, NameField, SecretField, failures_on
 from labelling.notifications.actions import LONGEST_NAME, remove_channel, save_channel, send_test
 from labelling.notifications.models import Channel, Event
 from labelling.projects.access import UserRequest
@@ -16,7 +16,7 @@ from labelling.projects.selectors import all_projects
 
 
 class ChannelForm(Form):
-    name = forms.SlugField(max_length=LONGEST_NAME, help_text="A channel that has this name is replaced.")
+    name = NameField(max_length=LONGEST_NAME)
     address = SecretField(
         help_text="An Apprise URL, such as a Slack webhook's address, mailtos://user:password@example.com or "
         "jsons://example.com/hook. It is stored encrypted, and never shown again."
@@ -28,6 +28,12 @@ class ChannelForm(Form):
         initial=Event.values,
         widget=forms.CheckboxSelectMultiple,
     )
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if Channel.objects.filter(name=name).exists():
+            raise forms.ValidationError("A channel has this name. Delete it first, or choose another name.")
+        return name
 
 
 def _require_operator(request: UserRequest) -> None:

@@ -10,7 +10,7 @@ from django.urls import path
 from django.utils.text import slugify
 
 from core.errors import BadInput
-from core.forms import EditForm, Form, failures_on
+from core.forms import EditForm, Form, failures_on, require_unchanged, stamp_of
 from labelling.corpus.display import HIDDEN, KINDS, chosen_fields, shown_fields, usual_kind
 from labelling.corpus.fields import has_labels
 from labelling.corpus.meaning import usually_bears_on_relevance
@@ -119,6 +119,11 @@ def _preview(project: Project, chosen: list[dict[str, str]]) -> dict[str, Any]:
     return {"previews": [shown_fields(chosen, document.fields) for document in documents]}
 
 
+def _stamps(project: Project) -> tuple[str, str]:
+    """What the form for documents' fields, and the one for queries' columns, would replace."""
+    return stamp_of(project.shown_fields, project.bears_on_relevance), stamp_of(project.shown_query_columns)
+
+
 @lead_page
 def settings(request: ProjectRequest, project: Project) -> HttpResponse:
     general = GeneralForm(request.POST or None, initial=vars(project))
@@ -129,6 +134,7 @@ def settings(request: ProjectRequest, project: Project) -> HttpResponse:
             return redirect("settings", project.slug)
     rows = _first_rows(project)
     context = {"general": general, "rows": FieldForms(initial=rows), "new_fields": NEW_FIELDS}
+    context["fields_stamp"], context["columns_stamp"] = _stamps(project)
     context["query_columns"] = query_column_names(project)[:MOST_FIELDS]
     return render(request, "labelling/projects/settings.html", context | _preview(project, _chosen(rows)))
 
@@ -137,7 +143,9 @@ def settings(request: ProjectRequest, project: Project) -> HttpResponse:
 def choose_fields(request: ProjectRequest, project: Project) -> HttpResponse:
     if request.method != "POST":
         return redirect("settings", project.slug)
+    fields_stamp, columns_stamp = _stamps(project)
     if "query_columns" in request.POST:
+        require_unchanged(request.POST, columns_stamp, "the shown columns")
         change_settings(project=project, shown_query_columns=request.POST.getlist("query_column"))
         messages.success(request, f"Saved. {NEW_FIELDS}")
         return redirect("settings", project.slug)
@@ -145,6 +153,7 @@ def choose_fields(request: ProjectRequest, project: Project) -> HttpResponse:
     chosen = _chosen(rows.cleaned_data) if rows.is_valid() else []
     if request.htmx:
         return render(request, "labelling/projects/fields_preview.html", _preview(project, chosen))
+    require_unchanged(request.POST, fields_stamp, "the shown fields")
     if not chosen and "every" not in request.POST:
         raise BadInput("Show at least one field, and give the order in whole numbers.")
     shown: list[dict[str, str]] | None = [] if "every" in request.POST else chosen

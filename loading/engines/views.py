@@ -12,7 +12,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from core.fields import max_length_of
-from core.forms import EditForm, Form, SecretField, failures_on
+from core.forms import EditForm, Form, NameField, SecretField, failures_on
 from core.limits import NAME_CHARACTERS
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
@@ -35,7 +35,7 @@ def optional(label: str, help_text: str, **options: Any) -> forms.CharField:
 
 
 class EngineForm(EditForm):
-    name = forms.SlugField(max_length=max_length_of(Engine, "name"), help_text="Its runs are named after it.")
+    name = NameField(max_length=max_length_of(Engine, "name"), help_text="Its runs are named after it.")
     preset = forms.ChoiceField(label="Kind", choices=PRESETS)
     url = forms.CharField(
         label="URL",

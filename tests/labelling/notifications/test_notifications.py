@@ -135,3 +135,11 @@ def test_the_operator_adds_and_tests_a_channel_on_the_page(hook):
     client.post("/channels/", {"name": "team", "address": hook.address, "events": Event.values})
     page = client.post("/channels/team/test/", follow=True).text
     assert "Sent a test to team." in page and "s3cret" not in page and len(hook.requests) == 1
+
+
+def test_the_page_refuses_a_name_that_is_taken_or_has_a_space(hook, admin_client):
+    stored = save_channel(name="team", address=hook.address).encrypted_address
+    for name, told in [("team", "A channel has this name."), ("our team", "with no spaces")]:
+        sent = {"name": name, "address": hook.address, "events": Event.values}
+        assert told in admin_client.post("/channels/", sent).text
+    assert Channel.objects.get().encrypted_address == stored
