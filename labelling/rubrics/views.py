@@ -11,7 +11,14 @@ from labelling.projects.models import Project
 from labelling.rubrics.actions import KEEPS_WORK, NEW_MEANING, EditedMeanwhile, save_rubric
 from labelling.rubrics.forms import RubricForm
 from labelling.rubrics.models import Rubric
-from labelling.rubrics.selectors import draft_examples, edit_costs, rubric_digest, text_of, with_examples
+from labelling.rubrics.selectors import (
+    draft_examples,
+    edit_costs,
+    meaning_for,
+    rubric_digest,
+    text_of,
+    with_examples,
+)
 from labelling.rubrics.text import check_rubric
 
 
@@ -24,13 +31,15 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
     previewing = request.htmx and "change_scale" not in request.POST
     if not previewing and (chosen := form.chosen_scale() or request.GET.get("scale")):
         form = form.on_scale(chosen, saved)
-    is_valid, overtaken = form.is_valid(), False
+    is_valid, overtaken, going_back = form.is_valid(), False, False
     if previewing:
         return render(request, "labelling/rubrics/text.html", {"rubric": form.typed()})
     if is_valid:
         try:
-            messages.success(request, _save(request, project, form))
-            return redirect("rubric", project.slug)
+            going_back = "go_back" not in request.POST and _goes_back_unawares(project, form)
+            if not going_back:
+                messages.success(request, _save(request, project, form))
+                return redirect("rubric", project.slug)
         except BadInput as error:
             form.add_error(None, str(error))
         except EditedMeanwhile:
@@ -40,6 +49,7 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
         "form": form,
         "current": current,
         "overtaken": overtaken,
+        "going_back": going_back,
         "costs": edit_costs(project),
         "draft": draft,
         "scale_changes": len(form.scale) != len(current.grades),
@@ -48,6 +58,14 @@ def edit_rubric(request: ProjectRequest, project: Project) -> HttpResponse:
         "versions": project.rubrics.order_by("-version").only("project", "version", "created_at"),
     }
     return render(request, "labelling/rubrics/edit.html", context)
+
+
+def _goes_back_unawares(project: Project, form: RubricForm) -> bool:
+    """Whether the lead was told that the labels stay, but the words are those of an earlier meaning."""
+    current, text = project.rubric, check_rubric(form.typed())
+    if form.cleaned_data["relabel"] or len(text.grades) != len(current.grades):
+        return False
+    return meaning_for(project, text, relabel=False) != current.meaning and edit_costs(project).labels > 0
 
 
 def _save(request: ProjectRequest, project: Project, form: RubricForm) -> str:

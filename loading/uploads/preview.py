@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,8 @@ def preview_files(
 
 
 def _documents(paths: Sequence[Path], options: ReadOptions) -> Preview:
-    starts = [next(document_batches(path, options=options)) for path in paths]
+    # A batch holds its last document back, in case the next row is a variant of it.
+    starts = [pl.concat(islice(document_batches(path, options=options), 2)) for path in paths]
     documents = [(key, json.loads(fields)) for key, fields in starts[0].head(ROWS).iter_rows()]
     names = list(dict.fromkeys(name for _, fields in documents for name in fields))
     rows = [[key, *(cell(fields.get(name)) for name in names[:FIELDS])] for key, fields in documents]

@@ -89,3 +89,21 @@ def test_undoing_shows_first_what_it_will_do_to_labels(shop, upload, lead_client
     assert shop.qrels() == before and not shop.project.changes.exclude(undone_at=None)
     lead_client.post(f"{URL}changes/5/undo/")
     assert shop.qrels() == {("q1", "d0"): 3}
+
+
+def test_the_preview_of_a_short_catalogue_shows_its_last_document(upload):
+    assert "Walnut bed" in upload("documents", "id,title\nd7,Sofa\nd8,Walnut bed\n")()
+
+
+def test_the_editor_warns_before_an_earlier_meaning_takes_todays_labels(shop, lead_client, annotator):
+    def save(instructions, relabel, **more):
+        typed = {field.name: field.value() for field in lead_client.get(f"{URL}rubric/").context["form"]}
+        data = {name: value for name, value in typed.items() if value is not None}
+        data |= {"instructions": instructions, "relabel": relabel, **more}
+        return lead_client.post(f"{URL}rubric/", data, follow=True).text
+
+    save("Grade the packaging.", "false")
+    save("Grade the colour.", "true")
+    submit_label(member=annotator, pair=shop.pair("q1", "d0"), grade=3)
+    assert "1 label would stop counting" in save("Grade the packaging.", "false") and shop.qrels()
+    assert "earlier rubric again" in save("Grade the packaging.", "false", go_back="") and not shop.qrels()
