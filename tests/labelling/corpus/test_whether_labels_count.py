@@ -31,7 +31,7 @@ from loading.engines.settings import EngineSettings
 from loading.uploads.documents import insert_new_documents, plan_documents, store_documents, update_documents
 from tests.support.builders import api_client, make_labels, make_member, make_pool
 from tests.support.calibrating import TEAM, calibrate_fully, recorded_judge, simulated
-from tests.support.exports import make_freeze
+from tests.support.scored_project import frozen_judge
 
 CATALOGUE = (
     "sku,title,size,price,stock,image\n"
@@ -66,7 +66,7 @@ def shop(project, lead, load, qrelgate):
     project.pairs.filter(pk=a.pk).update(part=Part.PRACTICE)
     rule(member=lead, pair=a, grade=2)
     set_gold(project=project, pair_id=a.pk, grade=2)
-    make_freeze(project, {c: 0})
+    frozen_judge(project, {c: 0})
     project.refresh_from_db()
     queue_pool(project=project, overlap=1)
     return project
