@@ -55,7 +55,7 @@ def test_answers_given_before_the_pair_was_gold_are_checks(project, practice, le
 
 def test_a_failing_annotators_labels_count_only_when_vouched_for(project, practice, careless, lead_client):
     assert grades(project) == {pair.pk: 3 for pair in practice[:5]}
-    for page in ("", "gold/", "team/", "export/"):
+    for page in ("", "gold/", "team/", "queue/", "export/"):
         assert "their labels don't count" in lead_client.get(f"/projects/shop/{page}").text
     assert (
         "are vouched for"

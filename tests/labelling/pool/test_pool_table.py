@@ -123,3 +123,8 @@ def test_search_ignores_case_in_any_alphabet_and_matches_no_field_name(project, 
     assert find(project, words="CAFÉ чай") == find(project, words='5"') == ["d2-1"]
     assert find(project, words="title") == find(project, words="tags") == []
     assert find(project, limit=2, words="result 3") == ["d0-3", "d1-3", "d2-3"]
+
+
+def test_words_are_found_in_every_batch_of_documents(project, pairs, monkeypatch):
+    monkeypatch.setattr("labelling.pool.search.DOCUMENTS_READ_FIRST", 1)
+    assert find(project, words="result") == [pair.document.key for pair in pairs]
