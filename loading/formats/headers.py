@@ -29,11 +29,7 @@ def find_header(rows: Rows, known: Collection[str], source: DataFile) -> int | N
         return None
     if len(full) > 1 and all(_has_data(filled[place]) for place in full[1:]):
         return full[0]
-    # Ids such as `doc-a` and `doc-b` start alike, and so does a query with several results.
-    starts = [cells[0] for cells in filled[full[0] :] if cells]
-    if len(starts) < 2 or starts[0] in starts[1:] or len({start[:2] for start in starts}) == 1:
-        return None
-    if any(len(cell.split()) > WORDS_IN_A_NAME for cell in first):
+    if _is_like_the_rest(first, [cells for cells in filled[full[0] + 1 :] if cells]):
         return None
     raise AmbiguousFile(
         f"The first row, {quoted(*first)}, may name the columns or be data.",
@@ -56,6 +52,20 @@ def known_header(rows: Rows, known: Collection[str]) -> int | None:
             best, most_known = place, known_here
         widest = max(widest, len(cells))
     return best
+
+
+def _is_like_the_rest(first: Sequence[str], rest: Rows) -> bool:
+    """Returns whether a first row with no number in it is plainly data."""
+    starts = [first[0], *(cells[0] for cells in rest)]
+    return (
+        # Ids such as `doc-a` and `doc-b` start alike, and `a` and `b` count as numbers do.
+        len({start[:2] for start in starts}) == 1
+        or all(len(start) == 1 for start in starts)
+        # A column's name is short, isn't one of its own values, and isn't the next column's name.
+        or any(len(cell.split()) > WORDS_IN_A_NAME for cell in first)
+        or any(name == cell for cells in rest for name, cell in zip(first, cells, strict=False))
+        or plain(first[0]) == plain(first[1])
+    )
 
 
 def _filled(rows: Rows) -> list[list[str]]:

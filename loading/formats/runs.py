@@ -84,6 +84,13 @@ def read_run_file(
         columns.ask_whether("rank", columns.left)
     notes = []
     if score is None:
+        if rank is not None and (
+            tie := first_repeat(results.with_columns(rank=rank), ["run", "query", "rank"])
+        ):
+            notes.append(
+                f"{source.name}: Results share a rank, as for query {quoted(tie[0]['query'])}"
+                f"{both_lines(*tie)}. The earlier row counts as higher."
+            )
         # Without scores the ranks decide, and without those the order of the rows.
         score = -(pl.int_range(table.height, eager=True) if rank is None else rank.rank("ordinal").cast(int))
     elif rank is not None:
@@ -114,7 +121,24 @@ def run_columns(source: DataFile, table: pl.DataFrame, columns: Columns) -> tupl
         spare = (pairs.table[name] for name in columns.spare_numbers(pairs.table))
         varying = [cells.name for cells in spare if pairs.pairs.select("query", of=cells).n_unique() > lists]
         columns.ask_whether("rank", varying)
+    if columns.is_open("run") and "unrateable" not in columns.names:
+        columns.ask_whether("run", _could_name_runs(pairs))
     return pairs, without_results
+
+
+def _could_name_runs(pairs: PairTable) -> list[str]:
+    """Returns the spare columns that part a query's rows into lists, where a rank or a document repeats."""
+    if not (spare := pairs.spare_columns()):
+        return []
+    results = pairs.pairs.with_columns(rank=trimmed(pairs.table, pairs.columns.chosen.get("rank")))
+    keys = [results.select("query", name) for name in ("document", "rank") if (results[name] != "").all()]
+    repeating = [key for key in keys if key.n_unique() < key.height]
+    return [
+        cells.name
+        for cells in (pairs.table[name] for name in spare)
+        if cells.n_unique() * 2 <= len(cells)
+        and any(key.with_columns(of=cells).n_unique() == key.height for key in repeating)
+    ]
 
 
 def _disagreement(file: str, queries: set[str]) -> list[str]:

@@ -34,7 +34,7 @@ ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 # Roles that a file can do without, so that “Not used” is an answer to a question about them.
-OPTIONAL_ROLES = ("rank", "count", "rater")
+OPTIONAL_ROLES = ("rank", "run", "count", "rater", "kind")
 
 
 class FileForm(Form):

@@ -71,6 +71,38 @@ def test_a_doubt_is_asked_about_and_the_answer_settles_it(write, read, content, 
     assert read(path, **answer) == read(path, files={"a.csv": answer}) == expected
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "d1\tA lamp\nd2\tA shade\n",
+        "a\tA lamp\nb\tA shade\n",
+        "tent\tOn sale\nstove\tGas\npeg\tOn sale\n",
+        "desk-lamp\tDesk lamp\nbulb\tLight bulb\n",
+        "Paris\tThe capital of France, on the Seine\nRome\tA city\n",
+    ],
+)
+def test_ids_and_texts_with_no_header_are_read_with_no_question(write, content):
+    path, rows = write("a.tsv", content), [tuple(line.split("\t")) for line in content.splitlines()]
+    assert queries(path) == rows
+    assert documents(path) == {key: {"text": text} for key, text in rows}
+
+
+@pytest.mark.parametrize("second", ["cd", "ba"])
+def test_two_systems_in_one_sheet_are_never_mixed_into_one_run(write, second):
+    rows = f"tent,a,1,old\ntent,b,2,old\ntent,{second[0]},1,new\ntent,{second[1]},2,new\n"
+    path = write("a.csv", "query,sku,position,variant\n" + rows)
+    with pytest.raises(AmbiguousFile, match="run's name, and “variant” could"):
+        read_run_file(path)
+    runs = read_run_file(path, options=ReadOptions({"run": "variant"})).runs
+    assert {name: "".join(run["document"]) for name, run in runs.items()} == {"old": "ab", "new": second}
+
+
+def test_results_that_share_a_rank_are_pointed_out(write):
+    file = read_run_file(write("a.csv", "query,sku,rank,CTR\ntent,b,1,0.3\ntent,a,1,0.2\ntent,c,2,0.1\n"))
+    assert "".join(file.runs["a"]["document"]) == "bac"
+    assert "share a rank, as for query “tent” (lines 2 and 3)" in file.notes[0]
+
+
 BULK = [{"create": {"_id": 7}}, {"name": "Tent"}, {"update": {"_id": "8"}}, {"doc": {"name": "Peg"}}]
 WORKBENCH = {
     "name": "May",
