@@ -86,7 +86,10 @@ class EvaluationForm(ScoringForm):
     test = forms.ChoiceField(
         choices={name: title[0].upper() + title[1:] for name, title in TESTS.items()}, required=False
     )
-    gain = forms.ChoiceField(choices={gain: gain.capitalize() for gain in GAINS}, required=False)
+    gain = forms.ChoiceField(
+        choices=dict(zip(GAINS, ("As in the rubric", "Exponential, 2^grade − 1"), strict=True)),
+        required=False,
+    )
     missing = forms.ChoiceField(
         label="A query that a run lacks",
         choices=dict(zip(MISSING, ("Scores 0", "Is skipped for every system"), strict=True)),

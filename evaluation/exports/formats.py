@@ -122,8 +122,14 @@ def format_for(file_name: str) -> str:
 def check_fit(qrels: pl.DataFrame, name: str) -> None:
     if cause := _misfit(qrels, name):
         nearest = ("trec_zip", "jsonl", "xlsx") if name == "trec" else ("jsonl", "xlsx")
-        others = " or ".join(other for other in nearest if not _misfit(qrels, other))
-        raise BadInput(f"{FORMATS[name].title} can't hold {cause}. Use the format {others}.")
+        others = [other for other in nearest if not _misfit(qrels, other)]
+        # The page shows a format's title, and the API takes its name.
+        titles = " or ".join(f"“{FORMATS[other].title}” ({other})" for other in others)
+        raise BadInput(
+            f"{FORMATS[name].title} can't hold {cause}.",
+            on_page=f"Use the format {titles}.",
+            in_terminal=f"Use the format {' or '.join(others)}.",
+        )
 
 
 def known_by_text(qrels: pl.DataFrame, name: str) -> bool:

@@ -40,7 +40,7 @@ def export(request: ProjectRequest, project: Project) -> HttpResponse | Streamin
         "form": form,
         "formats": FORMATS,
         "labelled": labelled,
-        "exports": exports,
+        "exports": [(file, FORMATS[file.format].title, SOURCES[file.source]) for file in exports],
         "sealed": withheld_pairs(project).count(),
     }
     return render(request, "evaluation/exports/export.html", context)

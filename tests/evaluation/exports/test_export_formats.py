@@ -97,5 +97,5 @@ def test_an_svmlight_reader_takes_ranklib_and_queries_without_ids_are_numbered()
 
 def test_more_grades_than_a_sheet_has_rows_are_refused():
     qrels = frame({("q", "d"): 1}).sample(1_048_576, with_replacement=True)
-    with pytest.raises(BadInput, match=r"a sheet takes 1,048,575\. Use the format jsonl\."):
+    with pytest.raises(BadInput, match=r"a sheet takes 1,048,575\. Use the format “JSON Lines” \(jsonl\)"):
         check_fit(qrels, "xlsx")

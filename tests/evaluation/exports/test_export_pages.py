@@ -73,3 +73,11 @@ def test_queries_from_a_log_stay_text_on_the_pages(page, project, lead, tmp_path
     page.wait_for_url("**/query-sets/*/")
     page.get_by_role("cell", name="<script>x</script>").wait_for()
     assert_accessible(page)
+
+
+def test_past_exports_are_listed_in_the_words_of_the_choices(lead_client, freeze):
+    lead_client.post("/projects/shop/export/", {"format": "jsonl", "source": "people"}).getvalue()
+    assert (
+        "<td>JSON Lines</td><td>Rulings and people only</td>"
+        in lead_client.get("/projects/shop/export/").text
+    )
