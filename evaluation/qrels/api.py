@@ -12,9 +12,10 @@ from labelling.pool.selectors import PairDetail, pair_detail_or_404
 from labelling.projects.access import LeadView
 from loading.query_sets import interactions
 from loading.query_sets.interactions import load_upload
+from loading.uploads.api import TableSerializer
 
 
-class InteractionLogSerializer(serializers.Serializer[Any]):
+class InteractionLogSerializer(TableSerializer):
     file = serializers.FileField()
     positive = serializers.CharField(
         default=",".join(interactions.USUAL_KINDS), help_text="Kinds, set apart by commas."
@@ -26,7 +27,6 @@ class InteractionLogSerializer(serializers.Serializer[Any]):
         default=interactions.USUAL_DAYS, min_value=1, max_value=interactions.MOST_DAYS
     )
     until = serializers.DateField(required=False, help_text="The look-back's last day, else the log's.")
-    sheet = serializers.CharField(required=False)
     query_column = serializers.CharField(required=False)
     document_column = serializers.CharField(required=False)
     kind_column = serializers.CharField(required=False)

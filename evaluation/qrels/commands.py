@@ -10,7 +10,13 @@ from evaluation.qrels import selectors as checks
 from labelling.projects.selectors import get_project
 from loading.formats.command_options import file_options
 from loading.query_sets.commands import count_option
-from loading.query_sets.interactions import USUAL_DAYS, USUAL_KINDS, USUAL_MIN_COUNT, load_interactions
+from loading.query_sets.interactions import (
+    USUAL_DAYS,
+    USUAL_KINDS,
+    USUAL_MIN_COUNT,
+    load_interactions,
+    with_log_columns,
+)
 
 
 @click.command("cross-check")
@@ -39,10 +45,9 @@ def cross_check(project: str, path: Path | None, until: datetime | None, as_json
     """Compare the qrels with a log of clicks and other interactions, or with the last one loaded."""
     opened = get_project(project)
     if path:
-        columns = {role: given.pop(f"{role}_column") for role in ("kind", "time", "count")}
-        load_interactions(
-            project=opened, path=path, until=until.date() if until else None, columns=columns, **given
-        )
+        options = with_log_columns(given.pop("options"), given)
+        last_day = until.date() if until else None
+        load_interactions(project=opened, path=path, until=last_day, options=options, **given)
     check = checks.cross_check(opened)
     if as_json:
         print_json(check)

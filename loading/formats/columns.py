@@ -44,9 +44,23 @@ USUAL_NAMES = {
     "narrative": ["narrative narr"],
     "tags": ["tags tag", "stratum"],
     "count": ["count", "frequency freq", "searches", "volume", "eventcount searchcount totalsearches"],
+    "kind": [
+        "actionname",
+        "eventtype",
+        "eventname",
+        "interactiontype",
+        "interaction",
+        "event",
+        "action",
+        "kind",
+        "type",
+    ],
+    "time": ["timestamp", "eventtime", "time", "datetime", "createdat", "date", "ts"],
 }
+# Their names are ordinary words, so they mark a header only in a log.
+LOG_ROLES = ("count", "kind", "time")
 ALL_NAMES = frozenset(
-    " ".join(group for role in USUAL_NAMES.keys() - {"count"} for group in USUAL_NAMES[role]).split()
+    " ".join(group for role in USUAL_NAMES.keys() - LOG_ROLES for group in USUAL_NAMES[role]).split()
 ) | {
     "text",
     "title",

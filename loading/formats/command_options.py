@@ -25,7 +25,7 @@ OPTIONS = (
         metavar="ROLE=NAME",
         callback=_assignments,
         help="The column that holds the query_id, query, document, grade, rater, score, rank, run, "
-        "description, narrative, tags or count. Repeat it for each. ROLE= says that none does.",
+        "description, narrative, tags, count, kind or time. Repeat it for each. ROLE= says that none does.",
     ),
     click.option(
         "--rater-column",

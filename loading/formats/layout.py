@@ -14,7 +14,7 @@ from loading.formats.documents import document_columns
 from loading.formats.grades import may_have_ai_judge
 from loading.formats.json_values import is_json
 from loading.formats.labels import is_ranklib, label_columns
-from loading.formats.logs import HEADER_NAMES, log_columns
+from loading.formats.logs import HEADER_NAMES, interaction_columns, log_columns
 from loading.formats.options import ROLES, AmbiguousFile, DataFile, ReadOptions
 from loading.formats.queries import is_topics, query_columns
 from loading.formats.runs import run_columns
@@ -29,6 +29,7 @@ KIND_ROLES = {
     "runs": ("query_id", "query", "description", "document", "rank", "score", "run", KEPT),
     "labels": ("query_id", "query", "description", "document", "grade", "rater", KEPT),
     "log": ("query", "count"),
+    "clicks": ("query_id", "query", "document", "kind", "time", "count"),
 }
 GIVE_ROLES: dict[str, Callable[[DataFile, pl.DataFrame, Columns], object]] = {
     "queries": lambda _, table, columns: query_columns(table, columns),
@@ -36,6 +37,7 @@ GIVE_ROLES: dict[str, Callable[[DataFile, pl.DataFrame, Columns], object]] = {
     "runs": run_columns,
     "labels": label_columns,
     "log": lambda _, table, columns: log_columns(table, columns),
+    "clicks": lambda _, table, columns: interaction_columns(table, columns),
 }
 EXAMPLES = 3
 
@@ -96,7 +98,7 @@ def with_roles(options: ReadOptions, chosen: Mapping[str, str]) -> ReadOptions:
 
 def _first_rows(kind: str, source: DataFile) -> pl.DataFrame:
     try:
-        return next(table_batches(source, kind, HEADER_NAMES if kind == "log" else ()))
+        return next(table_batches(source, kind, HEADER_NAMES if kind in ("log", "clicks") else ()))
     except AmbiguousFile as doubt:
         if doubt.topic != "header":
             raise

@@ -5,20 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
-from core.errors import BadInput
 from core.text_files import Source
 from core.wording import quoted
 from loading.formats.cells import TOTAL, check_ids, first_row, numbers, row_error, trimmed
-from loading.formats.columns import LINE, Columns, plain
-from loading.formats.columns import USUAL_NAMES as ROLE_NAMES
+from loading.formats.columns import LINE, LOG_ROLES, USUAL_NAMES, Columns, plain
 from loading.formats.options import DataFile, ReadOptions
 from loading.formats.tables import table_batches
 
-USUAL_NAMES = {
-    "kind": "actionname eventtype eventname interactiontype interaction event action kind type",
-    "time": "timestamp eventtime time datetime createdat date ts",
-}
-HEADER_NAMES = [*" ".join([*USUAL_NAMES.values(), *ROLE_NAMES["count"]]).split(), "q", "clicks"]
+HEADER_NAMES = [*" ".join(group for role in LOG_ROLES for group in USUAL_NAMES[role]).split(), "q", "clicks"]
 # What Google Analytics writes where it has no search term.
 NO_QUERY = ["", "(not set)", "(not provided)", "(other)"]
 MOST_COUNT = 10**12
@@ -57,35 +51,25 @@ def log_columns(table: pl.DataFrame, columns: Columns) -> tuple[str, str | None]
         columns.assume("query", "count")
     query, count = columns.require("query", "q text"), columns.find("count")
     if columns.is_open("count"):
-        times = USUAL_NAMES["time"].split()
+        times = USUAL_NAMES["time"]
         spare = columns.spare_numbers(table)
         columns.ask_whether("count", [n for n in spare if plain(n) not in times and plain(n)[-2:] != "id"])
     return query, count
 
 
-def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) -> pl.DataFrame:
-    """Reads `query_id, text, document, kind, time, count`.
-
-    `chosen` may name the columns of the last three.
-    """
+def read_interactions(path: Path, options: ReadOptions) -> pl.DataFrame:
+    """Reads `query_id, text, document, kind, time, count`."""
     source, parts = DataFile(path, options), []
-    for table in table_batches(source, "interactions", [*HEADER_NAMES, *chosen.values()]):
-        columns = Columns(table.columns, source.options, source.name)
-        query_id = columns.find("query_id")
-        text = columns.find("query", "q") if query_id else columns.require("query", "q")
-        kind, time, count = (
-            _column(columns, role, chosen.get(role, "")) for role in ("kind", "time", "count")
-        )
-        if not kind and not count:
-            count = next((name for name in columns.left if plain(name) == "clicks"), None)
+    for table in table_batches(source, "clicks", HEADER_NAMES):
+        named = interaction_columns(table, Columns(table.columns, source.options, source.name)).get
         events = pl.DataFrame(
             {
-                "query_id": trimmed(table, query_id),
-                "text": trimmed(table, text),
-                "document": trimmed(table, columns.require("document")),
-                "kind": trimmed(table, kind).str.to_lowercase() if kind else "click",
-                "time": _times(table, time, source),
-                "count": _counts(table, count, source),
+                "query_id": trimmed(table, named("query_id")),
+                "text": trimmed(table, named("query")),
+                "document": trimmed(table, named("document")),
+                "kind": trimmed(table, named("kind")).str.to_lowercase() if named("kind") else "click",
+                "time": _times(table, named("time"), source),
+                "count": _counts(table, named("count"), source),
                 "line": table[LINE],
             }
         )
@@ -96,22 +80,23 @@ def read_interactions(path: Path, options: ReadOptions, chosen: dict[str, str]) 
     return pl.concat(parts)
 
 
+def interaction_columns(table: pl.DataFrame, columns: Columns) -> dict[str, str]:
+    """Returns the column of each role that a log of interactions has."""
+    find_query = columns.find if columns.find("query_id") else columns.require
+    find_query("query", "q")
+    columns.require("document")
+    kind = columns.find("kind")
+    columns.find("time")
+    columns.find("count", *([] if kind else ["clicks"]))
+    # With no kind every row is a click, and so an impression would be one too.
+    if columns.is_open("kind"):
+        naming_clicks = [n for n in columns.left if "click" in trimmed(table, n).str.to_lowercase()]
+        columns.ask_whether("kind", naming_clicks)
+    return columns.chosen
+
+
 def _added_up(log: pl.DataFrame) -> pl.DataFrame:
     return log.group_by(same_spelling(pl.col("text"))).agg(pl.col("searches").sum())
-
-
-def _column(columns: Columns, role: str, chosen: str) -> str | None:
-    names = {plain(name): name for name in columns.left}
-    if role == "count" and not chosen:
-        return columns.find(role)
-    for wanted in [plain(chosen)] if chosen else USUAL_NAMES[role].split():
-        if wanted in names:
-            columns.taken.add(names[wanted])
-            return names[wanted]
-    if chosen:
-        cause = f"No column is called {quoted(chosen)}: there are {quoted(*columns.names)}."
-        raise BadInput(cause, file=columns.file)
-    return None
 
 
 def _counts(table: pl.DataFrame, name: str | None, source: Source) -> pl.Series:

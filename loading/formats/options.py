@@ -22,6 +22,8 @@ ROLES = {
     "narrative": "query's narrative",
     "tags": "query's tags",
     "count": "number of searches",
+    "kind": "kind of interaction",
+    "time": "time of the interaction",
 }
 # Who can have made a file's labels.
 MAKERS = ("people", "model")

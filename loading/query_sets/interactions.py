@@ -1,6 +1,7 @@
 """Loads a log of what searchers did. It is a cross-check on the qrels, and never part of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from core.frames import frame_of
 from core.wording import counted, quoted
 from labelling.corpus.bulk import insert_rows
 from labelling.projects.models import Project
+from loading.formats.columns import LOG_ROLES
 from loading.formats.logs import read_interactions, same_spelling
 from loading.formats.options import DEFAULTS, ReadOptions
 from loading.query_sets.actions import read_options
@@ -32,14 +34,13 @@ def load_interactions(
     days: int = USUAL_DAYS,
     until: date | None = None,
     positive: Sequence[str] = USUAL_KINDS,
-    columns: dict[str, str] | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> InteractionLog:
-    """`columns` may name those of `kind`, `time` and `count`. The look-back ends on the log's last day."""
+    """Replaces the project's log. Without `until`, the look-back ends on the log's last day."""
 
     if not 1 <= min_count <= MOST_MIN_COUNT or not 1 <= days <= MOST_DAYS:
         raise BadInput(f"The minimum count is at least 1, and the look-back from 1 to {MOST_DAYS:,} days.")
-    events = read_interactions(path, options, columns or {})
+    events = read_interactions(path, options)
     kinds = events["kind"].unique().sort().to_list()
     positive = [kind.strip().lower() for kind in positive]
     if not set(kinds) & set(positive):
@@ -108,9 +109,14 @@ def _of_queries(project: Project, events: "pl.DataFrame") -> "pl.DataFrame":
     return pl.concat([by_text, by_id]).with_columns(query_id="pk")
 
 
+def with_log_columns(options: ReadOptions, given: dict[str, Any]) -> ReadOptions:
+    """Moves `kind_column`, `time_column` and `count_column` from `given` into the options."""
+    named = {role: name for role in LOG_ROLES if (name := given.pop(f"{role}_column", ""))}
+    return replace(options, columns={**options.columns, **named})
+
+
 def load_upload(project: Project, given: dict[str, Any]) -> InteractionLog:
-    options = read_options(given)
-    columns = {role: given.pop(f"{role}_column", "") for role in ("kind", "time", "count")}
+    options = with_log_columns(read_options(given), given)
     given["positive"] = given["positive"].split(",")
     with on_disk(given.pop("file")) as file:
-        return load_interactions(project=project, path=file, columns=columns, options=options, **given)
+        return load_interactions(project=project, path=file, options=options, **given)

@@ -17,18 +17,13 @@ from core.forms import Form, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from llm.spec import LONGEST_SPEC
-from loading.query_sets import interactions, synthetic
-from loading.query_sets.interactions import load_upload
+from loading.query_sets import synthetic
 from loading.query_sets.models import InteractionLog
 from loading.query_sets.removal import remove_queries
 from loading.uploads.files import keep_upload
-from loading.uploads.models import QUERY_LOG
+from loading.uploads.models import INTERACTION_LOG, QUERY_LOG
 
 QUERIES_A_PAGE = 200
-
-
-def column(label: str) -> forms.CharField:
-    return forms.CharField(label=label, required=False)
 
 
 class SampleForm(Form):
@@ -53,20 +48,6 @@ class InteractionsForm(Form):
     file = forms.FileField(
         label="Log of interactions", help_text="A query, a document, a kind and a time in each row."
     )
-    positive = forms.CharField(
-        label="Kinds that count as positive", initial=", ".join(interactions.USUAL_KINDS)
-    )
-    min_count = forms.IntegerField(label="Minimum count", initial=interactions.USUAL_MIN_COUNT)
-    days = forms.IntegerField(label="Days to look back", initial=interactions.USUAL_DAYS)
-    until = forms.DateField(
-        label="Until (else the log's last day)", required=False, widget=forms.DateInput({"type": "date"})
-    )
-    query_column = column("The query's text")
-    document_column = column("The document's id")
-    kind_column = column("The kind of interaction")
-    time_column = column("Its time")
-    count_column = column("How many a row stands for")
-    sheet = column("The sheet, in a workbook with several")
 
 
 def _sample(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
@@ -80,16 +61,15 @@ def _synthesise(request: ProjectRequest, project: Project, given: dict[str, Any]
     return redirect("job", project.slug, job.pk)
 
 
-def _load(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
-    load_upload(project, given)
-    messages.success(request, "Loaded the log. The cross-check is below.")
-    return redirect("query-sets", project.slug)
+def _cross_check(request: ProjectRequest, project: Project, given: dict[str, Any]) -> HttpResponse:
+    upload = keep_upload(project=project, kind=INTERACTION_LOG, files=[given["file"]])
+    return redirect("upload-preview", project.slug, upload.pk)
 
 
 FORMS: dict[type[Form], Callable[[ProjectRequest, Project, dict[str, Any]], HttpResponse]] = {
     SampleForm: _sample,
     SyntheticForm: _synthesise,
-    InteractionsForm: _load,
+    InteractionsForm: _cross_check,
 }
 
 

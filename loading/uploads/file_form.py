@@ -95,6 +95,8 @@ class FileForm(Form):
     def _ask_columns(self, undecided: Sequence[str]) -> None:
         kept = "More about the query" if self.kind == "queries" else "A field of the document"
         words = {role: ROLES.get(role, kept).capitalize() for role in KIND_ROLES[self.kind]}
+        if self.kind == "clicks":
+            words["count"] = "Number of interactions"
         words[UNUSED] = "Not used"
         for name, role in list(self.layout.roles.items())[: self.most_columns]:
             if role == MARK:

@@ -12,6 +12,8 @@ class Kind(models.TextChoices):
 
 # An upload that queries are drawn from, and that isn't loaded itself.
 QUERY_LOG = "log"
+# A log of what searchers did, which the qrels are checked against.
+INTERACTION_LOG = "clicks"
 
 
 class Upload(models.Model):
@@ -21,7 +23,10 @@ class Upload(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
-    kind = models.CharField(max_length=9, choices=[*Kind.choices, (QUERY_LOG, "Query log")])
+    kind = models.CharField(
+        max_length=9,
+        choices=[*Kind.choices, (QUERY_LOG, "Query log"), (INTERACTION_LOG, "Log of interactions")],
+    )
     names = models.JSONField()
     size = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)

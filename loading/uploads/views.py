@@ -17,11 +17,11 @@ from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from loading.changes.effects import EffectsForm
 from loading.formats.options import AmbiguousFile, ReadOptions
-from loading.query_sets.log_preview import log_preview
+from loading.query_sets.log_preview import LOGS, log_preview
 from loading.uploads.file_form import FileForm, file_forms
 from loading.uploads.files import discard_upload, keep_upload, upload_paths
 from loading.uploads.forms import AnswersForm, UploadForm
-from loading.uploads.models import QUERY_LOG, Kind, Upload
+from loading.uploads.models import Kind, Upload
 from loading.uploads.preview import preview_files
 from loading.uploads.scale_offer import accept_scale_offer, scale_offer
 
@@ -44,7 +44,7 @@ def preview(request: ProjectRequest, project: Project, pk: int) -> HttpResponse:
     if upload is None:
         messages.warning(request, "Those files have been loaded, or are not kept any more.")
         return redirect("data", project.slug)
-    if upload.kind == QUERY_LOG:
+    if upload.kind in LOGS:
         return log_preview(request, upload)
     if "discard" in request.POST:
         discard_upload(upload)

@@ -75,7 +75,8 @@ def test_queries_from_a_log_stay_text_on_the_pages(page, project, lead, tmp_path
     assert_accessible(page)
 
 
-def test_past_exports_are_listed_in_the_words_of_the_choices(lead_client, freeze):
+def test_past_exports_are_listed_in_the_words_of_the_choices(project, lead, lead_client):
+    make_labels(lead, {make_pool(project, 1, 1)[0]: 2})
     lead_client.post("/projects/shop/export/", {"format": "jsonl", "source": "people"}).getvalue()
     assert (
         "<td>JSON Lines</td><td>Rulings and people only</td>"

@@ -81,13 +81,40 @@ def test_a_log_that_cant_be_used_says_why_and_the_last_one_stays(qrelgate, log, 
     assert len(labels()) == 4
 
 
+SETTINGS = {"positive": "click", "min_count": 6, "days": 30}
+
+
+def preview_address(client, file):
+    return client.post("/projects/shop/query-sets/", {"form": "interactions", "interactions-file": file}).url
+
+
+def test_the_preview_asks_for_the_encoding_and_the_kind_and_keeps_a_refused_log(lead, lead_client, log):
+    rows = "Query 0;d0-0;click;6\nQuery 0;d0-1;Einblendung;7\n"
+    log.write_bytes(f"query;sku;Tätigkeit;count\n{rows}".encode("cp1252"))
+    with log.open("rb") as file:
+        address, answers = preview_address(lead_client, file), SETTINGS | {"load": ""}
+    assert "name its encoding" in lead_client.post(address, answers).text
+    answers["file0-encoding"] = "cp1252"
+    assert "kind of interaction, and “Tätigkeit” could" in lead_client.post(address, answers).text
+    answers["file0-column:Tätigkeit"] = "kind"
+    refused = lead_client.post(address, answers | {"positive": "buy"}).text
+    assert "Nothing in it is “buy”" in refused and 'name="load"' in refused and labels() == {}
+    assert lead_client.post(address, answers).status_code == 302
+    assert labels() == {"d0-0": True, "d0-1": False}
+
+    with log.open("rb") as file:
+        sent = {"file": file, "encoding": "cp1252", "kind_column": "Tätigkeit", "min_count": 7}
+        api_client(lead).post("/api/projects/shop/cross-check/", sent)
+    assert labels() == {"d0-1": False}
+
+
 def test_the_page_and_the_api_do_the_same(lead, lead_client, log):
     api, url = api_client(lead), "/api/projects/shop/cross-check/"
     assert api.get(url).status_code == 409
     with log.open() as file:
         assert api.post(url, {"file": file}).json()["chosen_irrelevant"] == 1
     with log.open() as file:
-        fields = {"file": file, "positive": "click", "min_count": 6, "days": 30}
-        sent = {"form": "interactions"} | {f"interactions-{name}": value for name, value in fields.items()}
-        assert lead_client.post("/projects/shop/query-sets/", sent).status_code == 302
+        address = preview_address(lead_client, file)
+    assert "Interactions: 129." in lead_client.get(address).text
+    assert lead_client.post(address, SETTINGS | {"load": ""}).status_code == 302
     assert "0 of the 1 graded pairs" in lead_client.get("/projects/shop/query-sets/cross-check/").text

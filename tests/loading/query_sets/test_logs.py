@@ -46,4 +46,4 @@ def test_any_log_is_read_or_refused_in_words(tmp_path, more, cells):
     with suppress(BadInput):
         assert read_query_log(path, DEFAULTS)["searches"].min() > 0
     with suppress(BadInput):
-        assert (read_interactions(path, DEFAULTS, {})["count"] >= 0).all()
+        assert (read_interactions(path, DEFAULTS)["count"] >= 0).all()
