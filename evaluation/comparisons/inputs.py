@@ -13,6 +13,7 @@ from calibration.pool_labelling.models import JudgeLabel
 from core.wording import listed
 from labelling.annotating.models import Label
 from labelling.corpus.models import OutdatedText
+from labelling.gold.models import Gold
 from labelling.projects.models import Project
 from labelling.rubrics.selectors import rubrics_in_force
 from labelling.rulings.models import Ruling
@@ -36,6 +37,8 @@ def inputs_of(project: Project) -> Inputs:
 def _peoples_labels(project: Project) -> list[Any]:
     rubrics = rubrics_in_force(project)
     rulings = _checksum(Ruling.objects.counting().filter(rubric__in=rubrics), "member")
+    # A lead's gold grade settles its pair as a ruling does.
+    rulings += _checksum(Gold.objects.counting().filter(rubric__in=rubrics, agreed_by=None), "revision")
     labels = Label.objects.current().filter(rubric__in=rubrics)
     if not labels[MOST_SUMMED:].exists():
         return [rulings, _checksum(labels.counting(), "member")]

@@ -15,6 +15,7 @@ WRITES = {
     "text": lambda project, pair: OutdatedText.objects.create(
         document=pair.document, since=0, until=1, for_people=True
     ),
+    "gold": lambda project, pair: pair.gold.create(rubric=project.rubric, grade=1),
     "withheld": lambda project, pair: JudgeLabel.objects.filter(pair=pair).update(released=False),
     "withdrawn": lambda project, pair: project.freezes.update(permanently_discredited=True),
 }
