@@ -11,7 +11,7 @@ import polars as pl
 from django.db import transaction
 
 from calibration.endpoints.actions import endpoint_at
-from calibration.endpoints.selectors import chosen_endpoint
+from calibration.endpoints.selectors import chosen_endpoint, open_endpoints
 from calibration.judges.backends.kinds import JudgeSpec, parse_judge_spec
 from calibration.judges.backends.local import RecordedBackend
 from calibration.judges.models import Judge, RecordedGrade
@@ -187,6 +187,28 @@ def save_version(*, judge: Judge, prompt: str, examples: list[dict[str, Any]], f
     saved.pk, saved.version = None, judge.version + 1
     saved.save(force_insert=True)
     return saved
+
+
+@transaction.atomic
+def go_back_to(*, judge: Judge, version: int, operator: bool) -> Judge:
+    """Undoes later edits by saving an earlier version again, with its prompt, examples and fit."""
+    newest = _newest_locked(judge.project, judge.name) or judge
+    old = versions_of(judge.project, judge.name).filter(version=version).first()
+    if old is None:
+        raise BadInput(f"{judge.name} has versions 1 to {newest.version}.")
+    if (_grading(old), old.fit) == (_grading(newest), newest.fit):
+        return newest
+    # A lead must not bring back code or an endpoint that the operator has taken away.
+    backend = old.own_backend
+    is_same_model = (old.kind, old.model, old.options) == (newest.kind, newest.model, newest.options)
+    if not operator and backend.operator_only and not (backend.has_recorded_grades or is_same_model):
+        raise Refused(f"Only the operator may go back to {old}, which names a reranker or code.")
+    if old.endpoint and old.endpoint != newest.endpoint and old.endpoint not in open_endpoints(old.project):
+        raise Refused(f"{old} asks {old.endpoint.name}, an endpoint that isn't open to this project now.")
+    old.answers_as = old.answers_as or old.version
+    old.pk, old.version = None, newest.version + 1
+    old.save(force_insert=True)
+    return old
 
 
 def _grading(judge: Judge) -> list[Any]:

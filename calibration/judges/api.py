@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from calibration.gate.status import standing_of, standings_of, valid_freeze
-from calibration.judges.actions import MOST_PROMPT_CHARS, create_judge
+from calibration.judges.actions import MOST_PROMPT_CHARS, create_judge, go_back_to
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
 from calibration.judges.models import Judge
 from calibration.judges.quick_test import start_quick_test
@@ -66,6 +66,9 @@ class NewJudgeSerializer(serializers.Serializer[Any]):
 class JudgeChangeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(required=False, help_text="Only a judge that hasn't been tried is renamed.")
     restore = serializers.BooleanField(default=False, help_text="Brings an archived judge back.")
+    go_back_to = serializers.IntegerField(
+        required=False, min_value=1, help_text="An earlier version, to save again as the newest."
+    )
 
 
 class JudgeRemovalSerializer(serializers.Serializer[Any]):
@@ -114,7 +117,9 @@ class JudgeView(LeadView):
         return Response(JudgeStatusSerializer(status).data)
 
     @extend_schema(
-        summary="Rename or restore a judge", request=JudgeChangeSerializer, responses=JudgeSerializer
+        summary="Rename or restore a judge, or undo an edit",
+        request=JudgeChangeSerializer,
+        responses=JudgeSerializer,
     )
     def patch(self, request: Request, project: str, judge: str) -> Response:
         found, change = judge_or_404(self.project, judge), self.valid(JudgeChangeSerializer)
@@ -122,6 +127,8 @@ class JudgeView(LeadView):
         found.refresh_from_db()
         if change["restore"]:
             restore_judge(judge=found)
+        if "go_back_to" in change:
+            go_back_to(judge=found, version=change["go_back_to"], operator=is_operator(request))
         return Response(JudgeSerializer(judge_or_404(self.project, found.name)).data)
 
     @extend_schema(

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from calibration.gate.status import standings_of, valid_freeze
-from calibration.judges.actions import create_judge
+from calibration.judges.actions import create_judge, go_back_to
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
+from calibration.judges.models import Judge
 from calibration.judges.quick_test import start_quick_test
 from calibration.judges.selectors import get_judge, newest_judges, versions_of
 from core.cli.output import json_option, print_json, print_table
@@ -27,6 +28,7 @@ from labelling.projects.selectors import get_project
 @click.option("--rename", metavar="NEW_NAME", help="Rename a judge that hasn't been tried.")
 @click.option("--remove", is_flag=True, help="Delete it, or archive it if it has been tried.")
 @click.option("--restore", is_flag=True, help="Bring an archived judge back.")
+@click.option("--go-back-to", "version", type=int, metavar="VERSION", help="Undo the edits since a version.")
 def judge(
     project: str,
     name: str,
@@ -35,6 +37,7 @@ def judge(
     rename: str | None,
     remove: bool,
     restore: bool,
+    version: int | None,
 ) -> None:
     """Add a judge, edit it as a new version, or remove it.
 
@@ -46,11 +49,14 @@ def judge(
       recorded=FILE                                     grades from a file
       module:Class[,option=value...]                    your own code
     """
-    if [spec is not None, bool(rename), remove, restore].count(True) != 1:
-        raise click.UsageError("Give either SPEC, --rename, --remove or --restore.")
+    if [spec is not None, bool(rename), remove, restore, version is not None].count(True) != 1:
+        raise click.UsageError("Give either SPEC, --go-back-to, --rename, --remove or --restore.")
     found = get_project(project)
     if spec is not None:
         _save_judge(found, name, spec, prompt)
+    elif version is not None:
+        before = get_judge(found, name)
+        _say_saved(go_back_to(judge=before, version=version, operator=True), before)
     elif rename:
         rename_judge(judge=get_judge(found, name), name=rename)
         click.echo(f"Renamed {name} to {rename}.")
@@ -68,11 +74,15 @@ def _save_judge(found: Project, name: str, spec: str, prompt: Path | None) -> No
     made = create_judge(
         project=found, name=name, spec=spec, prompt=Source(prompt).text() if prompt else None, operator=True
     )
+    _say_saved(made, before)
+
+
+def _say_saved(made: Judge, before: Judge | None) -> None:
     news = (
         f"{made} stands: nothing changed that could change a grade." if made == before else f"Saved {made}."
     )
     step = "label" if valid_freeze(made) else "calibrate"
-    click.echo(f"{news} Next: {shlex.join(['qrelgate', step, found.slug, name])}")
+    click.echo(f"{news} Next: {shlex.join(['qrelgate', step, made.project.slug, made.name])}")
 
 
 @click.command()

@@ -17,6 +17,7 @@ from calibration.judges.actions import (
     MOST_PROMPT_CHARS,
     Example,
     create_judge,
+    go_back_to,
     require_unused_name,
 )
 from calibration.judges.archiving import remove_judge, rename_judge, restore_judge
@@ -27,7 +28,7 @@ from calibration.judges.quick_test import latest_quick_test, start_quick_test
 from calibration.judges.selectors import has_been_tried, judge_or_404, newest_judges, versions_of
 from core.errors import BadInput
 from core.fields import max_length_of
-from core.forms import Form, failures_on
+from core.forms import Form, failures_on, valid_or_bad_input
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
 from llm.spec import LONGEST_SPEC, EndpointOptions, Spec
@@ -142,6 +143,10 @@ def judge_detail(request: ProjectRequest, project: Project, judge: str) -> HttpR
     return render(request, "calibration/judges/detail.html", context)
 
 
+class VersionForm(Form):
+    version = forms.IntegerField(min_value=1)
+
+
 @lead_page
 @require_POST
 def judge_change(request: ProjectRequest, project: Project, judge: str) -> HttpResponse:
@@ -149,6 +154,9 @@ def judge_change(request: ProjectRequest, project: Project, judge: str) -> HttpR
     if "remove" in request.POST:
         messages.success(request, remove_judge(judge=found))
         return redirect("judges", project.slug)
+    if "version" in request.POST:
+        given = valid_or_bad_input(VersionForm(request.POST))
+        return _saved(request, go_back_to(judge=found, operator=request.user.is_superuser, **given))
     if "restore" in request.POST:
         restore_judge(judge=found)
         messages.success(request, f"Restored {judge}.")

@@ -28,7 +28,8 @@ def test_a_lead_adds_and_edits_a_judge_at_the_operators_endpoint(project, local,
     new = reverse("judge-new", args=["shop"])
     assert "letters, digits" in lead_client.post(new, form).text
     assert (
-        "Only the operator" in lead_client.post(new, {**form, "name": "j", "options": "api_key_env=KEY"}).text
+        "key come from the endpoint"
+        in lead_client.post(new, {**form, "name": "j", "options": "api_key_env=KEY"}).text
     )
     assert "Be &lt;b&gt;fair" in lead_client.post(new, {**form, "name": "j"}, follow=True).text
     assert "already" in lead_client.post(new, {**form, "name": "j"}).text
