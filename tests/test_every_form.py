@@ -82,7 +82,8 @@ class Clicker:
         self.bodies = {resolve(sent.path).url_name: sent.body for sent in requests if sent.body}
         self.bodies["first-account"] = ACCOUNT
         self.paths = [sent.path for sent in requests if sent.method == "get"]
-        self.paths += [make_link(Purpose.FIRST_ACCOUNT), f"/projects/{project.slug}/judges/{MODEL}/"]
+        self.paths += [f"/projects/{project.slug}/judges/{MODEL}/{page}" for page in ("", "lab/")]
+        self.paths.append(make_link(Purpose.FIRST_ACCOUNT))
         self.tried, self.reached, self.succeeded, self.faults = set(), set(), set(), []
 
     def log_in(self, path):

@@ -48,6 +48,8 @@ def take_look(calibration: Calibration, progress: SampleProgress, **asking: Any)
     first = progress.rows[0].drawn
     with transaction.atomic():
         refuse_if_overtaken(calibration)
+        if calibration.verdict != Verdict.MORE_LABELS:
+            return
         look, is_new = calibration.looks.get_or_create(
             index=index,
             defaults={

@@ -55,6 +55,9 @@ def fill_sample(*, sample: Sample, size: int) -> SampleProgress:
             project = sample.project.locked()
             if not project.samples.filter(pk=sample.pk, unsealed_at=None).exists():
                 raise Refused("The sample was just unsealed. Calibrate again.")
+            if sample.drawn.count() != drawn:
+                # Someone else drew meanwhile, so the labels of those pairs may not have been read.
+                continue
             if not progress.undrawn or _draw(sample, project, until=drawn + progress.undrawn) == drawn:
                 _request(project, [row.drawn for row in progress.waiting])
                 return progress
