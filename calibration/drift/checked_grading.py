@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 from asgiref.sync import async_to_sync, sync_to_async
 
+from calibration.drift.check_budget import least_for_checks, require_room_for_checks
 from calibration.drift.session import WorkerSession
 from calibration.drift.statistics import CLOSING_MARGIN
 from calibration.drift.unchecked_replies import require_not_suspended
@@ -18,7 +19,8 @@ from calibration.judges.budgets import SharedBudget, Spending
 from calibration.judges.cache import new_reply
 from calibration.judges.models import Reply
 from calibration.judges.prompt import Question
-from calibration.judges.selectors import PairQuestion
+from calibration.judges.selectors import PairQuestion, cost_a_pair
+from calibration.pool_labelling.estimate import LOOKED_AT
 from calibration.pool_labelling.models import Ledger
 from calibration.pool_labelling.worker import FAULTS_IN_A_ROW
 from core.errors import Stopped
@@ -48,6 +50,9 @@ def grade_with_checks(
         freeze.fingerprint.judge.backend.require_price(budget)
         work.report(done=0, total=len(unasked))
         try:
+            least = least_for_checks(freeze, _usual_pair(freeze))
+            budget.draw_for(least)
+            require_room_for_checks(budget, least)
             with suspending_on_model_change(freeze.fingerprint):
                 async_to_sync(_Grading(work, freeze, ledger, budget).run)(unasked)
         except Stopped as stopped:
@@ -57,6 +62,14 @@ def grade_with_checks(
         grades = _checked_grades(freeze, list(by_key))
     require_not_suspended(freeze)
     return CheckedGrades(grades, stop)
+
+
+def _usual_pair(freeze: Freeze) -> Amount:
+    """Returns what grading one pair has taken so far."""
+    judge = freeze.fingerprint.judge
+    seen = list(freeze.fingerprint.replies.exclude(grade=None).defer("raw")[:LOOKED_AT])
+    tokens = sum(reply.input_tokens + reply.output_tokens for reply in seen) / max(len(seen), 1)
+    return Amount(judge.backend.calls_a_pair, tokens, cost_a_pair(judge, seen) or 0)
 
 
 def _checked_grades(freeze: Freeze, keys: list[str]) -> dict[str, int]:

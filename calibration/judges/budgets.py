@@ -96,6 +96,10 @@ class SharedBudget(Budget):
                 if needed.past(self.limit):
                     self._dry_at = time.monotonic()
 
+    def draw_for(self, amount: Amount) -> None:
+        """Raises this worker's share to fit `amount`, as far as the ledger allows."""
+        self.limit += self.draw((self.committed + amount - self.limit).raised(Amount()))
+
     def give_back(self) -> None:
         unused = asdict(self.limit - self.spent - self.doubtful)
         self.draw(Amount(**{name: -left for name, left in unused.items() if left != inf}))

@@ -8,8 +8,8 @@ from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.urls import reverse
 
+from calibration.drift.check_budget import least_for_checks, require_room_for_checks
 from calibration.drift.session import WorkerSession
-from calibration.drift.statistics import CLOSING_MARGIN
 from calibration.drift.unchecked_replies import require_not_suspended
 from calibration.gate.growth import check_growth
 from calibration.gate.models import Freeze
@@ -74,15 +74,10 @@ def start_labelling(
 def _require_room_for_checks(freeze: Freeze, budget: Budget) -> None:
     if budget.limit == Budget().limit or not (whole := estimate_labelling(freeze.fingerprint.judge)).calls:
         return
-    calls = round(freeze.canaries["pairs"] * (1 + CLOSING_MARGIN)) + 2
-    least = Amount(whole.calls, whole.input_tokens + whole.output_tokens, whole.cost or 0) * (
-        calls / whole.calls
-    )
-    if needed := budget.lacks(least):
-        raise Stopped(
-            f"The budget is too small, so nothing was asked. "
-            f"The checks at a job's start and end alone need about {needed}."
-        )
+    calls = freeze.fingerprint.judge.backend.calls_a_pair
+    pairs = whole.calls / calls
+    a_pair = Amount(calls, (whole.input_tokens + whole.output_tokens) / pairs, (whole.cost or 0) / pairs)
+    require_room_for_checks(budget, least_for_checks(freeze, a_pair))
 
 
 def label_pool(work: Work) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from calibration.drift.check_budget import TooSmallForChecks
 from calibration.drift.checked_grading import grade_with_checks
 from calibration.gate.models import Freeze
 from calibration.gate.status import require_freeze, valid_freeze
@@ -142,6 +143,7 @@ class HoleJudge:
 
 
 def _why(stop: Stopped, token: Token | None) -> str:
-    if token and isinstance(stop, OverBudget) and (today := Token.objects.filter(pk=token.pk).first()):
+    is_budget = isinstance(stop, OverBudget | TooSmallForChecks)
+    if token and is_budget and (today := Token.objects.filter(pk=token.pk).first()):
         return f"{stop} This month the token has used {today.usage}."
     return str(stop)

@@ -57,7 +57,9 @@ def shows_report(command: Callable[..., dict[str, Any] | None]) -> Callable[...,
         if url := report.get("url"):
             click.echo(f"Saved as evaluation {report['id']}: {url}", err=as_json or markdown)
         if stopped := report.get("judging", {}).get("stopped"):
-            raise Stopped(f"{stopped} So this verdict has holes. Run it again to go on: the grades are kept.")
+            raise Stopped(
+                f"{stopped} So this verdict has holes. Mend that and run it again: grades are kept."
+            )
         if failed := [check["sentence"] for check in report.get("checks", ()) if not check["passed"]]:
             click.echo("\n".join(f"Failed: {sentence}" for sentence in failed), err=True)
             raise click.exceptions.Exit(1)

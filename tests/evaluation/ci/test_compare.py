@@ -183,6 +183,14 @@ def test_at_the_budget_it_reports_with_holes_exits_3_and_goes_on_later(shop):
     assert shop.calls["requests"] == 40 - first["judging"]["graded"] + 2 * CANARIES
 
 
+def test_a_budget_or_cap_that_would_all_go_on_checks_is_not_spent(shop):
+    judging = compare(*shop.branch(), "--max-judgments", 30, status=3)["judging"]
+    assert "need about 46 judgments" in judging["stopped"]
+    client = ci_client(shop.project, monthly_judgments=30)
+    assert "used 0 of 30 calls" in finish(client, send(client, shop.branch()))["stopped"]
+    assert not shop.calls and Token.objects.get().judgments_this_month == 0
+
+
 def test_grades_of_sealed_pairs_stay_hidden(shop):
     shop.project.pairs.update(part=Part.SEALED)
     report = json.loads(run_command("compare", "shop", "new", shop.folder / "old.run", "--json").stdout)
