@@ -5,7 +5,9 @@ const columns = [...document.querySelectorAll(".result-lists > section")].map((l
   ...list.querySelectorAll(".result"),
 ]).filter((column) => column.length);
 const MOVES = { KeyJ: [0, 1], KeyK: [0, -1], KeyH: [-1, 0], KeyL: [1, 0] };
+const MOVED_TO = "qrelgate:moved-to-result";
 let chosen = null;
+let isSaving = false;
 
 function choose(result) {
   chosen = result;
@@ -29,12 +31,18 @@ addEventListener("keydown", (event) => {
   const across = columns.findIndex((column) => column.includes(chosen));
   const next = chosen
     ? within(within(columns, across + move[0]), columns[across].indexOf(chosen) + move[1])
-    : columns.at(-1)[0];
+    : (columns.find((column) => column[0].closest("[data-compared]")) ?? columns.at(-1))[0];
   next.focus({ preventScroll: true });
   next.scrollIntoView({ block: "nearest" });
 });
 
+// A lead may move on while a correction is being saved. The next grade is meant for the result that they moved to.
+addEventListener("submit", (event) => (isSaving = Boolean(event.target.closest(".result"))));
+addEventListener("pagehide", () => isSaving && chosen && sessionStorage.setItem(MOVED_TO, `#${chosen.id}`));
+
 // After a correction, the page comes back with the same result chosen.
+if (location.hash && sessionStorage.getItem(MOVED_TO)) location.replace(sessionStorage.getItem(MOVED_TO));
+sessionStorage.removeItem(MOVED_TO);
 const cameBackTo = results.find((result) => `#${result.id}` === location.hash);
 cameBackTo?.focus();
 choose(cameBackTo ?? null);

@@ -192,6 +192,14 @@ def test_a_lead_goes_from_the_chart_to_a_query_and_corrects_a_grade_with_one_key
     expect(page.locator(".chosen")).to_contain_text("Graded by the judge")
     assert grade_of(project, "q0", "d0-1") == (3, "judge")
 
+    # A move that is made while a correction is being saved still holds on the page that comes back.
+    page.evaluate("""addEventListener("submit", () => setTimeout(() =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", {code: "KeyK", key: "k", bubbles: 1}))))""")
+    with page.expect_navigation():
+        page.keyboard.press("1")
+    expect(page.locator("#result-2-2")).to_contain_text("Settled by lena")
+    expect(page.locator(".chosen")).to_have_id("result-2-1")
+
     with page.expect_navigation():
         page.keyboard.press("p")
     assert parse_qs(urlsplit(page.url).query)["id"] == ["q1"]
