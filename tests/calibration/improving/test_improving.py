@@ -125,5 +125,7 @@ def test_the_page_and_the_api(project, lenient, lead, lead_client):
     assert api.post(route, {"others": ["nobody"]}, format="json").status_code == 400
     job = Job.objects.get(pk=api.post(route, {}, format="json").json()["id"])
     assert run_job(job).result["version"] == 4
-    lead_client.post(page, {"remove_fit": ""})
+    assert "Go on to calibrate it" in lead_client.get(page).text
+    removed = lead_client.post(page, {"remove_fit": ""}, follow=True).text
+    assert "That was version 4" in removed and "Go on to calibrate it" not in removed
     assert get_judge(project, "lenient").fit == {}
