@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import takewhile
 from typing import Any
 
 import polars as pl
@@ -107,6 +108,15 @@ class Trend:
         """Returns each system's newest point."""
         return list({point.system: point for point in self.points}.values())
 
+    def made_up_on(self, fall: Point) -> dt.date | None:
+        """Returns the date since which the system has scored as well as it did before a fall, if it has."""
+        line = [point for point in self.points if point.system == fall.system]
+        at = line.index(fall)
+        if not at or line[at - 1].score <= fall.score:
+            return None
+        since = list(takewhile(lambda point: point.score >= line[at - 1].score, line[:at:-1]))
+        return since[-1].date if since else None
+
     def as_dict(self) -> dict[str, Any]:
         return {
             **{
@@ -131,6 +141,7 @@ def read_trend(
     scored, labelled = set(scores["run"].unique()), scores["query"].n_unique()
     runs = [run for run in runs if run.pk in scored and (not systems or run.name in systems)]
     asked = asked_queries(project, runs, scores)
+    has_runs = bool(runs)
     runs = [run for run in runs if since is None or run.date >= since]
     shown, common = common_queries(runs, asked, labelled if saved.query_set else None)
     totals = (
@@ -164,6 +175,8 @@ def read_trend(
     notes = project.trend_notes.filter(date__gte=since or dt.date.min)
     unshared = len(set().union(*(asked[run.pk] for run in shown)) - common)
     caveats = _caveats(points, [run for run in runs if run not in shown], unshared)
+    if since and has_runs and not runs:
+        caveats.append(f"No run is dated {since} or later. Start from an earlier date.")
     name = saved.query_set.name if saved.query_set else ""
     return Trend(saved.metric, name, len(common), points, list(notes), caveats, updating)
 

@@ -22,9 +22,12 @@ def keep_query_set(
     chosen = list(project.queries.exclude(text=""))
     if queries:
         chosen = named_queries(project, chosen, queries)
-    ids = sorted({query.pk for query in chosen if not tag or tag in query.tags})
-    if not ids:
-        raise BadInput(f"No such query has the tag {quoted(tag)}." if tag else "Load some queries first.")
+    if not chosen:
+        raise BadInput("Load some queries first.")
+    if tag:
+        chosen = [query for query in chosen if tag.casefold() in map(str.casefold, query.tags)]
+    if not (ids := sorted({query.pk for query in chosen})):
+        raise BadInput(f"{'None of those queries' if queries else 'No query'} has the tag {quoted(tag)}.")
     try:
         with transaction.atomic():
             return project.named_sets.create(name=name, query_ids=ids)

@@ -95,11 +95,13 @@ def _plan(
 def named_queries(project: Project, loaded: list[Query], names: Sequence[str]) -> list[Query]:
     by_key = {query.key: [query] for query in loaded}
     by_text: dict[str, list[Query]] = {}
+    by_words: dict[str, list[Query]] = {}
     for query in loaded:
         by_text.setdefault(query.text, []).append(query)
+        by_words.setdefault(_words(query.text), []).append(query)
     found = []
     for name in names:
-        matches = by_key.get(name) or by_text.get(name)
+        matches = by_key.get(name) or by_text.get(name) or by_words.get(_words(name))
         if not matches:
             raise BadInput(f"{project.slug} has no query {quoted(name)}.")
         if len(matches) > 1:
@@ -107,6 +109,10 @@ def named_queries(project: Project, loaded: list[Query], names: Sequence[str]) -
             raise BadInput(f"The queries {keys} all have the text {quoted(name)}. Name it by its id.")
         found += matches
     return found
+
+
+def _words(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _of_set(project: Project, loaded: list[Query], pk: int) -> list[Query]:

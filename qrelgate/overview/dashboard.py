@@ -34,7 +34,7 @@ def dashboard(at: Position) -> dict[str, Any] | None:
         "trend": trend,
         "plot": trend_plot(trend),
         "trend_url": trend_path(project, trend.metric, trend.query_set),
-        "falls": falls[::-1][:FALLS_SHOWN],
+        "falls": [(point, trend.made_up_on(point)) for point in falls[::-1][:FALLS_SHOWN]],
         "worst": None if at.comparison.out_of_date else _worst_queries(at.comparison.evaluation.summary),
         "standing": at.standing,
         "spend": dollars(project_spend(project)),

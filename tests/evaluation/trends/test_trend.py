@@ -237,3 +237,28 @@ def test_the_page_the_overview_and_the_api_show_the_trend_and_its_notes(project,
     assert found["metric"] == "P@5" and found["points"][1]["change"]["outcome"] == "fell"
     assert api.delete(f"/api/projects/shop/trend/notes/{found['notes'][0]['id']}/").status_code == 204
     assert not project.trend_notes.exists()
+
+
+def test_the_overview_says_when_a_fall_has_been_made_up(project, label, lead_client):
+    label()
+    for weeks, lists in ((3, GOOD), (2, POOR), (1, GOOD)):
+        store(project, weeks, lists)
+    evaluate_project(project=project)
+    assert f"made that up by {weeks_ago(1).day} " in lead_client.get("/projects/shop/").text
+    store(project, 0, POOR)
+    assert "made that up" not in lead_client.get("/projects/shop/").text
+
+
+def test_a_start_after_the_last_run_is_named_as_the_cause_of_an_empty_trend(project, label, lead_client):
+    label()
+    store(project, 1, GOOD)
+    page = lead_client.get("/projects/shop/trend/", {"since": weeks_ago(0)}).text
+    assert "Start from an earlier date" in page and "needs a run" not in page
+
+
+def test_a_named_set_takes_texts_and_tags_in_any_case_and_spacing(project, label):
+    project.queries.filter(key="q1").update(tags=["Camping"])
+    typed = DATA.queries["q1"].upper().replace(" ", "  ")
+    assert keep_query_set(project=project, name="one", queries=[typed, "q2"], tag="camping").size == 1
+    with pytest.raises(BadInput, match="None of those queries has the tag"):
+        keep_query_set(project=project, name="none", queries=["q2"], tag="Camping")
