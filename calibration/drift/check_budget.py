@@ -12,7 +12,8 @@ class TooSmallForChecks(Stopped):
 
 def least_for_checks(freeze: Freeze, a_pair: Amount) -> Amount:
     """Returns what the opening and closing checks and a first grade take, given what one pair takes."""
-    return a_pair * (round(freeze.canaries["pairs"] * (1 + CLOSING_MARGIN)) + 2)
+    canaries: int = freeze.canaries["pairs"]
+    return a_pair * (round(canaries * (1 + CLOSING_MARGIN)) + 2)
 
 
 def require_room_for_checks(budget: Budget, least: Amount) -> None:
