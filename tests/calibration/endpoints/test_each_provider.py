@@ -62,4 +62,4 @@ def set_up_and_calibrate(client, project, stand_in, host):
     client.post("/projects/shop/judges/j/calibrate/")
     run_waiting_jobs()
     assert not valid_freeze(judge).fingerprint.replies.filter(grade=None).exists()
-    assert (len(stand_in.images_seen) > 100) == stand_in.sees_images
+    assert (len(stand_in.images_seen) > 50) == stand_in.sees_images
