@@ -30,7 +30,8 @@ NOT_TEXT_CAUSE = "This is not UTF-8 text. Save the file as UTF-8 (in Excel, as C
 
 
 class Source:
-    def __init__(self, path: Path | str, encoding: str | None = None) -> None:
+    def __init__(self, path: Path | str, encoding: str | None = None, *, any_zip: bool = False) -> None:
+        """With `any_zip`, a zip of several files is taken as it is, for its digest, and not refused."""
         self.path = Path(path)
         self.name = self.path.name
         plain = Path(re.sub(r"(?<=.)\.(gz|zip)$", "", self.name, flags=re.IGNORECASE))
@@ -50,7 +51,7 @@ class Source:
         self.gzipped = signature.startswith(b"\x1f\x8b")
         self.size = self.path.stat().st_size
         self.check_size(self.size, limits.FILE_BYTES)
-        self.zipped = self._only_part() if signature == ZIP_SIGNATURE else None
+        self.zipped = self._only_part(any_zip) if signature == ZIP_SIGNATURE else None
         if self.zipped:
             self.suffix = PurePosixPath(self.zipped.filename).suffix.lower()
         self.is_packed = bool(self.gzipped or self.zipped)
@@ -157,7 +158,7 @@ class Source:
                 raise self.error(cause, line + block.count("\n", 0, start))
             start = end + 1
 
-    def _only_part(self) -> zipfile.ZipInfo | None:
+    def _only_part(self, any_zip: bool) -> zipfile.ZipInfo | None:
         """Returns the one file in a zip. A workbook is a zip too, and gives None."""
         try:
             with zipfile.ZipFile(self.path) as archive:
@@ -165,6 +166,8 @@ class Source:
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
             raise self.error("This is no xlsx workbook or zip, or is damaged or cut short.") from error
         if any(part.filename.startswith(WORKBOOK_PARTS) for part in parts):
+            return None
+        if any_zip and len(parts) > 1:
             return None
         if len(parts) != 1:
             raise self.error(f"The zip holds {len(parts):,} files. Unpack it, and give the ones to read.")

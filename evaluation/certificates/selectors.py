@@ -163,7 +163,8 @@ def verify_upload(certificate: Certificate, file: File[Any] | None) -> dict[str,
     if not file:
         return verify(certificate)
     with on_disk(file) as path:
-        return verify(certificate, name=printable(file.name or ""), digests=Source(path).digests())
+        digests = Source(path, any_zip=True).digests()
+    return verify(certificate, name=printable(file.name or ""), digests=digests)
 
 
 def certificate_download(project: Project, freeze: int, format: str) -> HttpResponse:

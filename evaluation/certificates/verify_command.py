@@ -1,6 +1,5 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -22,8 +21,10 @@ def verify(path: Path, qrels: Path | None, as_json: bool) -> None:
     With QRELS, also say whether that file was exported with it. Exits with 1 if anything doesn't hold.
     """
     found = read_certificate(path)
-    file: dict[str, Any] = {"name": qrels.name, "digests": Source(qrels).digests()} if qrels else {}
-    result = verification.verify(found, **file)
+    if qrels:
+        result = verification.verify(found, name=qrels.name, digests=Source(qrels, any_zip=True).digests())
+    else:
+        result = verification.verify(found)
     claims = result["claims"]
     if as_json:
         print_json({**result, "claims": [asdict(claim) for claim in claims]})

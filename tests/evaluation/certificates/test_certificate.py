@@ -155,6 +155,15 @@ def test_the_page_and_the_api_check_a_file_against_it(freeze, lead, lead_client,
     assert "file is empty" in lead_client.post(page, {"file": ContentFile(b"", "empty.qrels")}).text
 
 
+def test_the_trec_zip_is_verified_as_it_was_exported(freeze, written, lead_client, qrelgate, tmp_path):
+    path = tmp_path / "shop.zip"
+    qrelgate("export", "shop", "-o", path)
+    assert "shop.zip was exported" in qrelgate("verify", written(), path).stdout
+    page = reverse("certificate", args=["shop", freeze.number])
+    shown = lead_client.post(page, {"file": ContentFile(path.read_bytes(), "shop.zip")}).text
+    assert "shop.zip was exported" in shown
+
+
 def test_the_page_and_its_self_contained_file(lead, open_page, tmp_path):
     # Playwright holds this thread's event loop, and asking a judge needs one.
     with ThreadPoolExecutor(1) as thread:

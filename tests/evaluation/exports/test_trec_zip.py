@@ -35,7 +35,7 @@ def test_trec_eval_and_ir_measures_give_our_scores_on_ids_with_spaces(project, q
     assert "-l 2 " in (qrels.parent / "README.txt").read_text()
     digests = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (qrels, tmp_path / "shop.zip")}
     assert set(project.exports.values_list("digest", flat=True)) == digests
-    assert Source(tmp_path / "shop.zip").digests() <= digests
+    assert Source(tmp_path / "shop.zip", any_zip=True).digests() <= digests
     assert "trec_zip" in qrelgate("export", "shop", status=2).stderr
 
 
