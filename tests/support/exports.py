@@ -3,6 +3,7 @@
 import json
 
 from calibration.judges.models import Fingerprint, Judge, Reply
+from calibration.judges.selectors import known_parts
 from calibration.pool_labelling.models import JudgeLabel
 from tests.support.judging import freeze_without_trial
 
@@ -20,7 +21,8 @@ def make_pair(project, query, document, text=None):
 def make_freeze(project, grades, name="strong", released=True):
     """A frozen judge that has given these grades to these pairs."""
     judge = Judge.objects.create(project=project, name=name, version=1, kind="mock")
-    fingerprint = Fingerprint.objects.create(judge=judge, rubric=project.rubric, digest=name, parts={})
+    parts = known_parts(judge, project, project.rubric)
+    fingerprint = Fingerprint.objects.create(judge=judge, rubric=project.rubric, digest=name, parts=parts)
     freeze = freeze_without_trial(project, fingerprint, canaries={})
     reply = Reply.objects.create(fingerprint=fingerprint, grade=0)
     JudgeLabel.objects.bulk_create(

@@ -37,7 +37,7 @@ def keys(project, part):
 def reasons_on_every_route(project, client):
     """The documents whose reasons any GET shows. Numbers name a sealed pair, calibration or freeze."""
     numbers = {project.pairs.filter(drawn__position=0).get().pk, project.calibrations.last().pk}
-    numbers |= set(project.freezes.values_list("pk", flat=True))
+    numbers |= set(project.freezes.values_list("number", flat=True))
     paths = {
         re.sub(r"<\w+:\w+>", "j", re.sub(r"<int:\w+>", str(number), route.replace("<slug:project>", "shop")))
         + query
@@ -70,7 +70,10 @@ def test_nor_does_any_once_a_frozen_judge_has_labelled_the_pool(project, labelle
     judge = judge_with("Be fair.")
     assert calibrate_fully(judge, CAREFUL).verdict == "pass"
     run_job(start_labelling(judge=judge, background=False))
-    assert reasons_on_every_route(project, lead_client) <= keys(project, Part.PRACTICE)
+    sealed, shown = keys(project, Part.SEALED), reasons_on_every_route(project, lead_client)
+    assert len(sealed) >= 50 and shown.isdisjoint(sealed)
+    # The judge passed before the whole pool was drawn, and its reasons for the rest are there to be read.
+    assert shown - keys(project, Part.PRACTICE) == keys(project, Part.OPEN) != set()
 
 
 def test_a_certificate_does_not_name_the_sealed_pairs_of_a_grown_pool(project, practice, qrelgate):

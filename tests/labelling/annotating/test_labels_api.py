@@ -39,7 +39,13 @@ def test_next_tells_only_the_query_and_the_shown_fields(api, project):
     project.save()
     given = api.post(NEXT).json()
     assert set(given) == {"pair", "query", "document", "training"}
-    assert given["query"] == {"id": "q0", "text": "query 0", "description": "", "narrative": ""}
+    assert given["query"] == {
+        "id": "q0",
+        "text": "query 0",
+        "description": "",
+        "narrative": "",
+        "context": "",
+    }
     assert list(given["document"]["fields"]) == ["title"]
 
 

@@ -269,7 +269,7 @@ def test_a_reworded_rubric_keeps_the_work_and_exports_and_reports_say_so(shop, q
     said = "earlier wording of the rubric: 3 grades, 2 of them people's and 1 a judge's"
     assert said in qrelgate("export", "shop", "-o", tmp_path / "q.qrels").output
     assert said in " ".join(qrelgate("evaluate", "--project", "shop").output.split())
-    qrelgate("evaluation", "shop", shop.evaluations.get().pk, "--reproduce")
+    qrelgate("evaluation", "shop", shop.evaluations.get().number, "--reproduce")
 
 
 def test_the_editor_asks_which_kind_of_edit_it_is(shop, admin_client, qrelgate, write):
