@@ -10,14 +10,13 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command
 from django.db import DatabaseError, connection, connections
 from django.db.backends.signals import connection_created
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from core.disk import is_disk_full
 from core.errors import Failure
+from core.migrating import migrate
 from core.scratch import remove_abandoned
 
 # Any number will do for PostgreSQL's lock, so long as every machine uses the same.
@@ -75,8 +74,6 @@ def _migrate(**signal: Any) -> None:
     with _explained(), FileLock(settings.HOME / "migrate.lock"), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+        migrate(connection.alias)
         if connection.vendor == "postgresql":
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])

@@ -14,7 +14,6 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import Permission, User
 from django.contrib.contenttypes.models import ContentType
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DataError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -25,6 +24,7 @@ from django.db.models import BinaryField, Model
 from core.disk import is_disk_full
 from core.encryption import REMOVED, EncryptedField
 from core.errors import BadInput, Refused
+from core.migrating import migrate
 from core.scratch import scratch_folder
 from labelling.projects.models import Project
 from qrelgate.backups.router import queries_go_to
@@ -102,7 +102,7 @@ def _attached(path: Path) -> Iterator[None]:
     try:
         connections.settings[ALIAS] = connections[ALIAS].settings_dict
         with queries_go_to(ALIAS):
-            call_command("migrate", database=ALIAS, verbosity=0, skip_checks=True)
+            migrate(ALIAS)
         yield
     finally:
         connections[ALIAS].close()
