@@ -12,6 +12,7 @@ from core.errors import BadInput
 from evaluation.comparisons.models import Evaluation
 from evaluation.pairwise.conclusion import conclusion
 from evaluation.pairwise.models import Matchup, Preference, SideBySide
+from labelling.corpus.display import ShownField
 from labelling.projects.models import Project
 from labelling.team.models import Member
 
@@ -139,3 +140,14 @@ def blind(member: Member, matchup: Matchup) -> dict[str, Any]:
     sides = sides_for(member, matchup).items()
     lists = {side: [result["fields"] for result in shown[system]] for side, system in sides}
     return {"id": matchup.pk, "query": shown["query"], **lists}
+
+
+def blind_for_page(member: Member, matchup: Matchup) -> dict[str, Any]:
+    """Returns the blind lists with `ShownField`s, which work out the text, tables and images to show."""
+    lists = blind(member, matchup)
+    for side in ("left", "right"):
+        lists[side] = [
+            [ShownField(one["name"], one["kind"], one["value"], one.get("stored")) for one in fields]
+            for fields in lists[side]
+        ]
+    return lists

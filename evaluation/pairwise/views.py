@@ -25,7 +25,7 @@ from evaluation.pairwise.lists import DEEPEST_K, USUAL_K
 from evaluation.pairwise.models import CHOICES
 from evaluation.pairwise.selectors import (
     asked_of,
-    blind,
+    blind_for_page,
     comparison_of,
     listed_side_by_sides,
     matchups_of,
@@ -180,7 +180,8 @@ def compare_lists(request: ProjectRequest, project: Project) -> HttpResponse:
     waiting, again = waiting_for(member), ListsForm(request.GET)
     undone = waiting.filter(pk=again.cleaned_data["lists"]).first() if again.is_valid() else None
     matchup, total = undone or next_matchup(member), asked_of(member).count()
-    context = {"lists": matchup and blind(member, matchup), "total": total, "done": total - waiting.count()}
+    lists = matchup and blind_for_page(member, matchup)
+    context = {"lists": lists, "total": total, "done": total - waiting.count()}
     return render(request, "evaluation/pairwise/compare.html", context)
 
 
