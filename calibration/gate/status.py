@@ -180,6 +180,14 @@ def statuses_of(project_id: int, only: Q | None = None) -> list[JudgeStatus]:
     return [today.status(one, suspended=one.suspended, has_labels=one.has_labels) for one in calibrations]
 
 
+def _last_look(calibration: Calibration) -> Look | None:
+    """Looks are read after their calibration, so one that ended it in between is left out."""
+    looks = list(calibration.looks.all())
+    if calibration.verdict == Verdict.MORE_LABELS:
+        looks = [look for look in looks if look.decision["verdict"] == Verdict.MORE_LABELS]
+    return max(looks, key=lambda look: look.index, default=None)
+
+
 class _Today:
     """The project's rubric, judges and samples as they are now, to hold calibrations against."""
 
@@ -195,7 +203,7 @@ class _Today:
             Verdict(calibration.verdict),
             calibration.sentence,
             advice=AGAIN,
-            look=max(calibration.looks.all(), key=lambda look: look.index, default=None),
+            look=_last_look(calibration),
             freeze=getattr(calibration, "freeze", None),
             labels_count=has_labels and calibration.fingerprint.rubric.meaning == self.rubric.meaning,
         )

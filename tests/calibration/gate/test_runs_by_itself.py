@@ -67,6 +67,16 @@ def take_turns(project, names):
     return places
 
 
+def test_a_status_read_while_the_verdict_is_stored_asks_for_no_further_look(project, pool):
+    calibration = calibrate_fully(judge_that_slips(project, 0), TEAM).calibration
+    # What a reader has who got the calibration just before the verdict, and its looks just after.
+    project.freezes.all().delete()
+    project.calibrations.update(verdict="more_labels")
+
+    status = status_of(calibration)
+    assert status.is_due and status.progress.size == calibration.looks.last().decision["n"]
+
+
 def test_one_start_reaches_a_verdict_with_nobody_waiting_and_few_labels_to_spare(project, pool, lead_client):
     for name in TEAM:
         make_member(project, name)
