@@ -9,16 +9,27 @@ from calibration.gate.models import Calibration
 from calibration.gate.status import status_of
 from labelling.accounts.actions import first_account_link
 from labelling.pool.models import Pair
+from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
-from tests.support.annotating import on_screen, press, saved
+from labelling.team.models import Member
+from qrelgate.tasks import PERIODIC_TASKS
+from tests.support.annotating import on_screen, press, saved, work
 from tests.support.browser import assert_accessible
-from tests.support.calibrating import keys_of, seed_draws
+from tests.support.calibrating import people_of, seed_draws
 from tests.support.generated import generate
 from tests.support.reference import read_grades
 from tests.support.servers import wait_for
 
 PASSWORD = "a long enough phrase"
 PATIENCE = 120_000
+KEYS_A_ROUND = 2
+
+
+@pytest.fixture(autouse=True)
+def few_canaries_and_short_waits(monkeypatch):
+    monkeypatch.setattr("calibration.drift.canaries.CANARIES", 10)
+    task, _ = PERIODIC_TASKS["advance_calibrations"]
+    monkeypatch.setitem(PERIODIC_TASKS, "advance_calibrations", (task, 0.5))
 
 
 def click(page, name):
@@ -66,12 +77,16 @@ def add_judge(lead, name, model):
     click(lead, "Add the judge")
 
 
-def label_by_keyboard(page, grades, count):
+def label_round(page, member, grade, count):
+    """Labels the first few pairs at the keyboard, and the rest straight from the queue, which is quicker."""
     page.goto("/projects/shop/")
-    keys = {pair.pk: keys_of(pair) for pair in Pair.objects.select_related("query", "document")}
-    for _ in range(count):
-        press(page, str(grades[keys[on_screen(page)]]))
+    pressed = {}
+    for _ in range(min(count, KEYS_A_ROUND)):
+        pair = Pair.objects.get(pk=on_screen(page))
+        pressed[press(page, str(grade(pair)))] = grade(pair)
     saved(page)
+    wait_for(lambda: dict(member.labels.filter(pair__in=pressed).values_list("pair", "grade")) == pressed)
+    work(member, grade, limit=count - len(pressed))
 
 
 def calibrate(lead, people):
@@ -90,8 +105,8 @@ def calibrate(lead, people):
 
     while progress := wait_for(settled).progress:
         wait_for(lambda: calibration.project.label_requests.filter(missing__gt=0).exists())
-        for page, grades in people:
-            label_by_keyboard(page, grades, progress.labels_missing // 2)
+        for page, member, grade in people:
+            label_round(page, member, grade, progress.labels_missing // 2)
     badge = lead.locator("h1 .badge")
     expect(badge).to_have_text(re.compile("Passed|Failed"), timeout=PATIENCE)
     return badge.inner_text()
@@ -113,9 +128,9 @@ def test_the_whole_loop_in_a_browser(open_page, worker, stand_in, tmp_path):
     seed_draws(Project.objects.get())
 
     people = []
-    for name, grades in data.raters.items():
-        people.append((open_page(), grades))
-        invite(lead, people[-1][0], name)
+    for name, grade in people_of(data).items():
+        invite(lead, page := open_page(), name)
+        people.append((page, Member.objects.get(name=name), grade))
     go_to(lead, "Judges")
     click(lead, "Endpoints")
     lead.fill("input[name=name]", "stand-in")
@@ -137,6 +152,8 @@ def test_the_whole_loop_in_a_browser(open_page, worker, stand_in, tmp_path):
     click(lead, "Label the pool")
     expect(lead.get_by_role("link", name="Export qrels")).to_be_visible(timeout=PATIENCE)
     click(lead, "Export qrels")
+    # Pairs that were drawn ahead for a look that no judge needed stay sealed, and the page then asks.
+    button = "Download every grade" if withheld_pairs(Project.objects.get()).exists() else "Download"
     with lead.expect_download() as download:
-        click(lead, "Download")
+        click(lead, button)
     assert len(read_grades(download.value.path())) == 300
