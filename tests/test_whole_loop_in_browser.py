@@ -9,7 +9,6 @@ from calibration.gate.models import Calibration
 from calibration.gate.status import status_of
 from labelling.accounts.actions import first_account_link
 from labelling.pool.models import Pair
-from labelling.pool.selectors import withheld_pairs
 from labelling.projects.models import Project
 from labelling.team.models import Member
 from qrelgate.tasks import PERIODIC_TASKS
@@ -152,8 +151,6 @@ def test_the_whole_loop_in_a_browser(open_page, worker, stand_in, tmp_path):
     click(lead, "Label the pool")
     expect(lead.get_by_role("link", name="Export qrels")).to_be_visible(timeout=PATIENCE)
     click(lead, "Export qrels")
-    # Pairs that were drawn ahead for a look that no judge needed stay sealed, and the page then asks.
-    button = "Download every grade" if withheld_pairs(Project.objects.get()).exists() else "Download"
     with lead.expect_download() as download:
-        click(lead, button)
+        click(lead, "Download")
     assert len(read_grades(download.value.path())) == 300

@@ -14,6 +14,7 @@ from labelling.corpus.selectors import count_labels
 from labelling.pool.selectors import withheld_pairs
 from labelling.projects.access import ProjectRequest, lead_page
 from labelling.projects.models import Project
+from labelling.queue.models import Reason
 from labelling.rulings.models import Ruling
 
 
@@ -42,6 +43,7 @@ def export(request: ProjectRequest, project: Project) -> HttpResponse | Streamin
         "labelled": labelled,
         "exports": [(file, FORMATS[file.format].title, SOURCES[file.source]) for file in exports],
         "sealed": withheld_pairs(project).count(),
+        "sample_waits": project.label_requests.filter(reason=Reason.SAMPLE, missing__gt=0).exists(),
     }
     return render(request, "evaluation/exports/export.html", context)
 
