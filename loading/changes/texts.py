@@ -29,7 +29,7 @@ KEPT = pl.Schema({"id": pl.Int64(), "added": pl.Boolean(), "before": pl.String()
 
 def stage_documents(draft: Draft, plan: DocumentPlan) -> None:
     """`before` is the engine that had fetched a document which is now uploaded."""
-    insert_new_documents(plan)
+    insert_new_documents(plan, draft.on_step)
     new = Document.with_staged.filter(project=draft.project, pk__gt=draft.change.last_document)
     kept = [_kept(_ids(new.exclude(body=None)), added=True)]
     kept += [

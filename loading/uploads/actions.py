@@ -78,7 +78,7 @@ def load_files(
             loaded = load_runs(load, run_name=run_name, date=_run_date(date))
         loaded.dry_run = dry_run
         if draft:
-            on_step("Storing the change", 0, 0)
+            on_step(f"Storing the {kind}", 0, 0)
             source = f"From {listed([path.name for path in paths])}."
             names = (
                 f" {'Runs' if kind == 'runs' else 'Raters'}: {listed(loaded.names)}." if loaded.names else ""

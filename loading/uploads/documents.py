@@ -16,6 +16,7 @@ from django.db import transaction
 
 from core.frames import long_list
 from core.scratch import scratch_folder
+from core.steps import OnStep, unwatched
 from core.wording import quoted
 from labelling.corpus.bulk import insert_rows, update_rows
 from labelling.corpus.display import as_text
@@ -147,11 +148,14 @@ def _field_names(plan: DocumentPlan) -> Iterator[str]:
                         yield added
 
 
-def insert_new_documents(plan: DocumentPlan) -> None:
+def insert_new_documents(plan: DocumentPlan, on_step: OnStep = unwatched) -> None:
     """Stores the documents that the project has never heard of, in short transactions."""
+    done = 0
     for rows in plan.rows("new"):
         new = rows.select(key="document", body="fields")
         insert_rows(Document, new, project_id=plan.project.pk, fetched_from=plan.engine)
+        done += rows.height
+        on_step("Storing the documents", done, plan.new)
 
 
 @transaction.atomic
