@@ -46,9 +46,7 @@ def insert_rows(model: type[models.Model], frame: pl.DataFrame, **same: object) 
                     f"{start}{','.join([row] * (len(part) // len(names)))} ON CONFLICT DO NOTHING", part
                 )
     if frame.height:
-        analyze_if_stale(
-            model._default_manager.filter(**{k: v for k, v in same.items() if k.endswith("_id")})
-        )
+        analyze_if_stale(model._base_manager.filter(**{k: v for k, v in same.items() if k.endswith("_id")}))
 
 
 def update_rows(model: type[models.Model], column: str, rows: list[tuple[Any, ...]]) -> None:
