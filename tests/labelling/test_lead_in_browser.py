@@ -46,7 +46,7 @@ def test_the_previews_follow_the_typing(open_page, project, lead):
     expect(page.locator("#preview")).to_contain_text("Think of the gardener.")
     assert_accessible(page)
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("Saved version 1.")).to_be_visible()
+    expect(page.get_by_text("Saved as version 2.")).to_be_visible()
     page.goto("/projects/shop/settings/")
     page.get_by_label("text is shown as").select_option("")
     expect(page.locator("#preview")).not_to_contain_text("Text 0")

@@ -11,7 +11,8 @@ EDITS = """
     CREATE TEMP TABLE relabelled AS SELECT DISTINCT p.document_id AS id FROM labelling_label l
         JOIN labelling_pair p ON p.id = l.pair_id ORDER BY 1 LIMIT 20;
     CREATE TEMP TABLE pairs AS SELECT id FROM labelling_pair WHERE document_id IN relabelled;
-    UPDATE labelling_document SET revision = 2 WHERE id IN relabelled;
+    UPDATE labelling_document SET revision = 2, body = json_set(body, '$.title', 'New')
+        WHERE id IN relabelled;
     UPDATE labelling_label SET ended_at = created_at, ending = 'stale'
         WHERE pair_id IN pairs AND pair_id % 2;
     UPDATE labelling_ruling SET ended_at = created_at, ending = 'stale'
