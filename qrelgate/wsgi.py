@@ -6,7 +6,6 @@ from django.urls import get_resolver
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "qrelgate.settings")
 application = get_wsgi_application()
-# Loaded before the server forks, so that no process makes its first visitor wait.
+# Loaded now, so that no process makes its first visitor wait.
 get_resolver().check()
-# Not polars, whose threads would not survive the fork.
 import_module("sklearn.metrics")

@@ -21,7 +21,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "timeout": 120,
             "graceful_timeout": SECONDS_TO_WIND_UP - 3,
             "limit_request_line": 8190,
-            "preload_app": True,
+            # Each process imports the app itself, because polars starts threads that a fork would lose.
+            "preload_app": False,
             "control_socket_disable": True,
             "loglevel": "warning",
         }

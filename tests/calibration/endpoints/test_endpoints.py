@@ -61,8 +61,10 @@ def test_secrets_are_sent_but_never_stored_plainly_or_shown(project, ours, endpo
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_backup_holds_no_secret_even_encrypted(ours, tmp_path):
-    back_up(path=tmp_path / "backup", on_table=lambda table: None)
+def test_a_backup_holds_no_secret_even_encrypted(ours, tmp_path, django_db_blocker):
+    # From PostgreSQL, a backup opens its file as a second database, which a test otherwise may not.
+    with django_db_blocker.unblock():
+        back_up(path=tmp_path / "backup", on_table=lambda table: None)
     content = (tmp_path / "backup").read_bytes()
     assert ours.encrypted_key[20:60].encode() not in content
     assert ours.encrypted_headers[20:60].encode() not in content

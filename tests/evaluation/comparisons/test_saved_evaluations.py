@@ -11,6 +11,8 @@ from evaluation.comparisons.status import status_of
 from labelling.annotating.models import Label
 from labelling.pool.models import Part
 from labelling.projects.models import Project
+from labelling.queue.actions import request_labels
+from labelling.queue.models import Reason
 from tests.support.annotating import work
 from tests.support.builders import api_client, make_labels
 from tests.support.exports import make_freeze
@@ -204,6 +206,9 @@ def test_sealed_grades_are_in_no_report_and_an_export_can_leave_them_out(
         assert [result["grade"] for result in query["lists"][0]] == [None, 3, 2, 1]
     assert ">sealed<" in lead_client.get(address).text
     assert len(lead_client.get(f"{address}labels.jsonl").text.splitlines()) == 60
+    assert '<button class="primary">Download</button>' in lead_client.get("/projects/shop/export/").text
+    waiting = list(project.pairs.filter(part=Part.SEALED).values_list("pk", flat=True))
+    request_labels(project=project, pair_ids=waiting, overlap=2, reason=Reason.SAMPLE)
     assert "A full file would show" in lead_client.get("/projects/shop/export/").text
     form = {"format": "trec", "source": "all", "without_sealed": "on"}
     assert len(lead_client.post("/projects/shop/export/", form).getvalue().splitlines()) == 60
