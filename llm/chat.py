@@ -83,6 +83,10 @@ class Chat:
                 self.format = self.format.after_rejection(rejection.cause, asked)
             except _Thinks:
                 self.format = self.format.for_reasoning(asked)
+            except Declined:
+                # A refusal is of this question alone. It shows that the endpoint takes the request's format.
+                self.harmless = messages
+                return answer.model or ""
             except Unusable as unusable:
                 if (plainer := self.format.plainer()) is None:
                     said = f"It replied: “{shortened(answer.raw, 300)}”" if answer.raw else "It was empty."

@@ -1,11 +1,27 @@
 """gunicorn, on a socket that `serve` has opened."""
 
+import socket
 import sys
+import time
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
 
 from qrelgate.server.supervisor import SECONDS_TO_WIND_UP, end_with_supervisor
+
+SECONDS_A_CONNECTION, LONGEST_WAIT = 0.0003, 0.003
+
+
+class SharingWorker(ThreadWorker):  # type: ignore[misc]
+    """A web process that lets one with fewer connections accept a new one first.
+
+    Otherwise the same process wins nearly every connection, keeps them alive, and uses one core for them all.
+    """
+
+    def accept(self, listener: socket.socket) -> None:
+        time.sleep(min(self.nr_conns * SECONDS_A_CONNECTION, LONGEST_WAIT))
+        super().accept(listener)
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -13,7 +29,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         self.options = {
             "bind": f"fd://{descriptor}",
             "workers": processes,
-            "worker_class": "gthread",
+            "worker_class": SharingWorker,
             # Threads keep a long download or a wait for the database from holding up annotators.
             "threads": 8,
             # Longer than an annotator's usual pause, and than the idle time of common load balancers.
