@@ -150,6 +150,12 @@ def test_the_probe_finds_what_a_reasoning_model_takes(endpoint):
     assert taken["response_format"]["type"] == "json_schema"
 
 
+def test_a_model_that_declines_the_probes_question_can_still_be_used(endpoint):
+    endpoint.reply = lambda request: completion(None, refusal="Not this one.")
+    with_chat(endpoint, settle)
+    assert endpoint.requests[-1]["response_format"]["type"] == "json_schema"
+
+
 def test_the_probe_never_drops_what_the_user_asked_for(endpoint):
     endpoint.reply = reasoning_model
     with pytest.raises(BadInput, match="temperature"):
